@@ -1,0 +1,1 @@
+"""The words every floor shares: layers, answers, coded judgements, estimates and errors."""

@@ -1,0 +1,51 @@
+"""Array types, and the few operations on integer codes that several floors need."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.signedinteger[Any]]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+Objects: TypeAlias = NDArray[np.object_]
+
+
+def objects(values: Sequence[Any]) -> Objects:
+    """A flat array of Python objects; `np.array` would unpack tuples into a second axis."""
+    return np.fromiter(values, dtype=object, count=len(values))
+
+
+def compact(codes: Ints, size: int) -> tuple[Ints, Ints]:
+    """Renumber codes below `size` without gaps, in order: the new codes, and the old ones used."""
+    used = np.zeros(size, dtype=bool)
+    used[codes] = True
+    return (np.cumsum(used) - 1)[codes], np.flatnonzero(used)
+
+
+def combine(*columns: Ints) -> Ints:
+    """One integer per row that is equal, and sorts, as the rows of non-negative `columns` do."""
+    key = np.zeros(len(columns[0]), dtype=np.int64)
+    size = 1
+    for column in columns:
+        width = int(column.max(initial=0)) + 1
+        if size * width >= 2**62:
+            distinct, key = np.unique(key, return_inverse=True)
+            size = len(distinct)
+        key = key * width + column
+        size *= width
+    return key
+
+
+def run_starts(key: NDArray[Any]) -> Bools:
+    """Where each run of equal neighbours begins."""
+    starts = np.ones(len(key), dtype=bool)
+    starts[1:] = key[1:] != key[:-1]
+    return starts
+
+
+def last_of_each(key: Ints) -> Ints:
+    """The position of the last row with each key, in the order of the keys."""
+    order = np.argsort(key, kind="stable")
+    return order[np.roll(run_starts(key[order]), -1)]

@@ -1,0 +1,30 @@
+"""A figure with its uncertainty, or the reason why there is none."""
+
+from dataclasses import dataclass
+
+from corpusmith.core.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value and its interval. `undefined` is the reason when `value` is None."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    undefined: str | None = None
+
+    def to_dict(self) -> dict[str, object]:
+        return {
+            "value": self.value,
+            "low": self.low,
+            "high": self.high,
+            "undefined": self.undefined,
+        }
+
+
+def tail(confidence: float) -> float:
+    """The probability left outside an interval on each side."""
+    if not 0 < confidence < 1:
+        raise UsageError(f"--confidence is a share between 0 and 1, like 0.95, not {confidence}.")
+    return (1 - confidence) / 2
