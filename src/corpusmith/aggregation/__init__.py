@@ -1,0 +1,10 @@
+"""From several annotators' answers to one truth per item, with how sure it is.
+
+>>> aggregate(frame, method="majority").labels  # doctest: +SKIP
+"""
+
+from corpusmith.aggregation.front import aggregate
+from corpusmith.aggregation.registry import METHODS, Method
+from corpusmith.aggregation.result import Aggregation
+
+__all__ = ["METHODS", "Aggregation", "Method", "aggregate"]

@@ -1,0 +1,92 @@
+"""Votes where an answer is a set of labels, spans or relations: each member has its own vote."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from corpusmith.aggregation.task import Fit, Support, Task
+from corpusmith.aggregation.votes import draw, hit_rate
+from corpusmith.core.arrays import Bools, Floats, Ints, Objects, objects
+
+
+@dataclass(frozen=True, eq=False)
+class Ballot:
+    """The candidates of each item, which are the members that anyone gave it, and the votes.
+
+    Candidate `c` is `members[member[c]]` on item `item[c]`, sorted by item and member. Vote `v`
+    is cast for `candidate[v]` by the answer in row `row[v]` of the judgements.
+    """
+
+    item: Ints
+    member: Ints
+    members: Objects
+    row: Ints
+    candidate: Ints
+
+    @classmethod
+    def of(cls, task: Task) -> "Ballot":
+        judgements = task.judgements
+        members = sorted({member for answer in judgements.values for member in answer})
+        code = {member: position for position, member in enumerate(members)}
+        flat = np.array([code[m] for answer in judgements.values for m in answer], dtype=np.int64)
+        sizes = np.array([len(answer) for answer in judgements.values], dtype=np.int64)
+        row, place = stretches(
+            (np.cumsum(sizes) - sizes)[judgements.value], sizes[judgements.value]
+        )
+        width = max(len(members), 1)
+        cells = judgements.item[row].astype(np.int64) * width + flat[place]
+        cells, candidate = np.unique(cells, return_inverse=True)
+        return cls(cells // width, cells % width, objects(members), row, candidate)
+
+    @property
+    def votes(self) -> Ints:
+        return np.bincount(self.candidate, minlength=len(self.item))
+
+
+def stretches(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """Every position in the ranges given: which range it is in, and the position."""
+    which = np.repeat(np.arange(len(starts)), lengths)
+    return which, np.arange(len(which)) + (starts - (np.cumsum(lengths) - lengths))[which]
+
+
+def majority(task: Task) -> Fit:
+    """The members that more than half of an item's annotators gave. Exactly half is a tie.
+
+    Confidence is the share of votes on the winning side of the item's closest vote.
+    """
+    ballot = Ballot.of(task)
+    votes, voters = ballot.votes, task.answered[ballot.item]
+    level = 2 * votes == voters
+    tied = np.bincount(ballot.item[level], minlength=len(task.answered)) > 0
+    seconded = np.zeros(len(votes), dtype=bool)
+    seconded[ballot.candidate[casting_votes(task, tied)[ballot.row]]] = True
+    return conclude(task, ballot, (2 * votes > voters) | (level & seconded), votes / voters, tied)
+
+
+def casting_votes(task: Task, tied: Bools) -> Bools:
+    """The rows of one annotator per tied item, drawn by lot, whose answer settles its ties.
+
+    A coin for each member could keep two rival spans, or neither; one person's answer cannot.
+    """
+    judgements = task.judgements
+    rows = np.flatnonzero(tied[judgements.item])
+    item = judgements.item[rows]
+    casting = np.zeros(len(judgements), dtype=bool)
+    lots = task.lots(item, judgements.annotators[judgements.annotator[rows]])
+    casting[rows[draw(item, lots)]] = True
+    return casting
+
+
+def conclude(task: Task, ballot: Ballot, kept: Bools, share: Floats, tied: Bools) -> Fit:
+    """The fit that keeps some candidates. Reliability is an annotator's mean F1 against it."""
+    judgements, size = task.judgements, len(task.answered)
+    sizes = np.bincount(ballot.item[kept], minlength=size)
+    members, ends = ballot.members[ballot.member[kept]].tolist(), np.cumsum(sizes).tolist()
+    answers = [tuple(members[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
+    confidence = np.ones(size)
+    np.minimum.at(confidence, ballot.item, np.where(kept, share, 1 - share))
+    hits = np.bincount(ballot.row, kept[ballot.candidate], len(judgements))
+    both = np.bincount(ballot.row, minlength=len(judgements)) + sizes[judgements.item]
+    f1 = np.divide(2 * hits, both, out=np.ones(len(both)), where=both > 0)
+    support = Support(ballot.item, ballot.member, share, ballot.members)
+    return Fit(objects(answers), confidence, tied, hit_rate(task, f1, tied), support)

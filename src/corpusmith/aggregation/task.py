@@ -1,0 +1,71 @@
+"""What a method is given, and what it gives back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from corpusmith.core.arrays import Bools, Floats, Ints, Objects, objects, run_starts
+from corpusmith.core.judgements import Judgements
+from corpusmith.core.kinds import Answer
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """The answers to combine. `known` holds settled answers, by the item's position."""
+
+    judgements: Judgements
+    known: Mapping[int, Answer] = field(default_factory=dict)
+    seed: int = 0
+
+    @cached_property
+    def answered(self) -> Ints:
+        """How many answers each item has."""
+        return self.judgements.answers_per_item()
+
+    def lots(self, item: Ints, names: Sequence[object] | Objects) -> Floats:
+        """A random number for each pair of an item and a name, to break ties with.
+
+        It depends on the seed, the item's id and the name alone, so a tie falls the same way
+        whatever else the corpus holds and in whatever order.
+        """
+        ids = self.judgements.items[item]
+        keys = [f"{self.seed}\x1f{id_}\x1f{name}" for id_, name in zip(ids, names, strict=True)]
+        return pd.util.hash_array(objects(keys), categorize=False) / 2.0**64
+
+
+@dataclass(frozen=True, eq=False)
+class Support:
+    """The weight behind each option of each item; pairs that are not listed have none.
+
+    Row `r` gives `options[option[r]]` the `share[r]` of item `item[r]`, and rows are sorted by
+    item. Where an answer is one label, an item's shares sum to 1. Where it is a set, the
+    options are its possible members, each with a share of its own.
+    """
+
+    item: Ints
+    option: Ints
+    share: Floats
+    options: Objects
+
+    @cached_property
+    def starts(self) -> Ints:
+        """The first row of each item that has any."""
+        return np.flatnonzero(run_starts(self.item))
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A method's findings: an entry per item, and a `reliability` per annotator.
+
+    `answers` are complete: where an item is `tied`, lots were drawn.
+    """
+
+    answers: Objects
+    confidence: Floats
+    tied: Bools
+    reliability: Floats
+    support: Support | None = None
+    notes: tuple[str, ...] = ()
