@@ -1,0 +1,180 @@
+"""A release in memory: the same shape whether it came from the store or from its folder."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from corpusmith.core.errors import StateError, UsageError, listed, quoted, suggestion
+from corpusmith.core.layer import Layer
+
+POOL = "folds"
+"""The name of all cross-validated items taken together."""
+
+
+@dataclass(frozen=True)
+class OfficialMetric:
+    """What a layer's submissions are ranked by. `settings` are plain JSON values."""
+
+    metric: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def to_dict(self) -> dict[str, object]:
+        return {"metric": self.metric, "settings": dict(self.settings)}
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """The items of one part. Every series and frame but `answers` is indexed by item id.
+
+    `public_ids` are the ids in the folder's files, which differ from the real ones in a blind
+    part. `truth`, `soft` and `answers` are keyed by layer, and hold only the items that have
+    any. A blind part read from its folder is `withheld`: it has none of the three, no groups,
+    and knows its items by their public ids alone.
+    """
+
+    name: str
+    public_ids: "pd.Series[str]"
+    texts: pd.DataFrame
+    fields: pd.DataFrame
+    groups: "pd.Series[Any] | None" = None
+    truth: Mapping[str, "pd.Series[Any]"] = field(default_factory=dict)
+    soft: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    answers: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    blind: bool = False
+    withheld: bool = False
+
+    def __len__(self) -> int:
+        return len(self.public_ids)
+
+    @property
+    def items(self) -> "pd.Index[str]":
+        return self.public_ids.index
+
+    def real_ids(self, ids: Iterable[str]) -> list[str]:
+        """The items that a submission's ids stand for. Any id that is not public stays as it is."""
+        real = dict(zip(self.public_ids.tolist(), self.items.tolist(), strict=True))
+        return [real.get(name, name) for name in ids]
+
+    def truth_of(self, layer: str) -> "pd.Series[Any]":
+        """The truth of one layer, or an error that says why it is not here."""
+        if self.withheld:
+            raise StateError(
+                f"Part {quoted(self.name)} is blind: its truth is not in this folder. Check a "
+                "file with `corpusmith validate`; the organiser scores it from the store."
+            )
+        return self.truth[layer]
+
+    def select(self, items: Sequence[str], name: str) -> "Part":
+        """Only these items, in this part's order, under another name."""
+        wanted = set(items)
+
+        def kept(table: Any) -> Any:
+            return table[table.index.isin(wanted)]
+
+        return replace(
+            self,
+            name=name,
+            public_ids=kept(self.public_ids),
+            texts=kept(self.texts),
+            fields=kept(self.fields),
+            groups=None if self.groups is None else kept(self.groups),
+            truth={layer: kept(truth) for layer, truth in self.truth.items()},
+            soft={layer: kept(shares) for layer, shares in self.soft.items()},
+            answers={
+                layer: rows[rows["item"].isin(wanted)] for layer, rows in self.answers.items()
+            },
+        )
+
+
+class Fold(NamedTuple):
+    """The items that one run of cross-validation tests on. Repeats count from 1."""
+
+    repeat: int
+    name: str
+    items: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Release:
+    """A frozen split with its truth.
+
+    `parts` hold each item once, and are the folder's files. With cross-validation they are the
+    folds of the first repeat (or one part, `folds`, when there are very many) and any held-out
+    part, and `folds` lists every fold of every repeat.
+    """
+
+    name: str
+    layers: Mapping[str, Layer]
+    official: Mapping[str, OfficialMetric]
+    parts: Mapping[str, Part]
+    folds: tuple[Fold, ...] = ()
+
+    def layer(self, name: str | None = None) -> Layer:
+        """The layer of that name, which may be left out when there is one."""
+        if name is None:
+            if len(self.layers) > 1:
+                raise UsageError(
+                    f"Release {quoted(self.name)} has the layers {listed(self.layers)}. "
+                    "Name one with --layer."
+                )
+            (name,) = self.layers
+        if name not in self.layers:
+            raise StateError(
+                f"Release {quoted(self.name)} has no layer {quoted(name)}. "
+                f"{suggestion(name, self.layers)}"
+            )
+        return self.layers[name]
+
+    def part(self, name: str) -> Part:
+        """The part of that name, or that fold of the first repeat."""
+        if name in self.parts:
+            return self.parts[name]
+        for fold in self.folds:
+            if (fold.repeat, fold.name) == (1, name):
+                return self.pool().select(fold.items, name)
+        raise StateError(
+            f"Release {quoted(self.name)} has no part {quoted(name)}. "
+            f"{suggestion(name, self.parts)}"
+        )
+
+    def pool(self) -> Part:
+        """All cross-validated items as one part, without the held-out ones."""
+        if not self.folds:
+            raise UsageError(
+                f"Release {quoted(self.name)} has no folds. Name one of its parts with --part: "
+                f"{listed(self.parts)}."
+            )
+        names = {POOL, *(fold.name for fold in self.folds)}
+        return joined([part for part in self.parts.values() if part.name in names], POOL)
+
+
+def joined(parts: Sequence[Part], name: str) -> Part:
+    """Several parts of one release as one, in the order of their items' ids."""
+
+    def stacked(tables: Iterable[Any]) -> Any:
+        return pd.concat(list(tables)).sort_index()
+
+    def by_layer(tables: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+        layers = dict.fromkeys(layer for table in tables for layer in table)
+        return {
+            layer: stacked(table[layer] for table in tables if layer in table) for layer in layers
+        }
+
+    grouped = all(part.groups is not None for part in parts)
+    return Part(
+        name,
+        stacked(part.public_ids for part in parts),
+        stacked(part.texts for part in parts),
+        stacked(part.fields for part in parts),
+        stacked(part.groups for part in parts) if grouped else None,
+        by_layer([part.truth for part in parts]),
+        by_layer([part.soft for part in parts]),
+        {
+            layer: rows.sort_values(["item", "annotator"], ignore_index=True)
+            for layer, rows in by_layer([part.answers for part in parts]).items()
+        },
+        blind=any(part.blind for part in parts),
+        withheld=any(part.withheld for part in parts),
+    )
