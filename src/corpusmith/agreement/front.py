@@ -1,0 +1,141 @@
+"""Coefficients from a frame of `item`, `annotator` and `label`, or from coded judgements."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, Unpack
+
+import numpy as np
+
+from corpusmith.agreement.bootstrap import Undefined, interval
+from corpusmith.agreement.intraclass import correlations
+from corpusmith.agreement.registry import Measure, chosen_measures
+from corpusmith.agreement.results import Agreement, Coefficient
+from corpusmith.agreement.study import Data, Options, Study
+from corpusmith.core.errors import counted, quoted
+from corpusmith.core.judgements import Judgements
+from corpusmith.core.signature import signature
+
+_FEW_ITEMS = 30
+
+
+def measure(
+    data: Data, measures: Iterable[str] | str = (), **options: Unpack[Options]
+) -> Agreement:
+    """Several coefficients at once, with notes and a signature.
+
+    By default: α, percent, and whichever of Cohen's and Fleiss' κ fits the design; for spans
+    and relations, all of their measures.
+    """
+    study = Study.of(data, **options)
+    judgements, chosen = study.judgements, chosen_measures(study, measures)
+    figures = {figure.name: figure for entry in chosen for figure in figures_of(entry, study)}
+    notes = [note for figure in figures.values() for note in figure.notes]
+    # The scheme's order and unused labels are part of the digest, since both move figures.
+    line = signature(
+        measures=[entry.name for entry in chosen], **study.settings(), data=judgements.digest()
+    )
+    return Agreement(
+        study.layer,
+        len(judgements.items),
+        len(judgements.annotators),
+        len(judgements),
+        len(judgements.items) - len(study.paired.items),
+        figures,
+        study.confidence,
+        line,
+        tuple(dict.fromkeys([*notes, *_skew_note(study, figures), *_size_note(study)])),
+    )
+
+
+def coefficient(data: Data, name: str, **options: Unpack[Options]) -> Coefficient:
+    """One measure of the registry by name. For `icc`, the form that fits the design."""
+    study = Study.of(data, **options)
+    return figures_of(chosen_measures(study, [name])[0], study)[0]
+
+
+def alpha(data: Data, **options: Unpack[Options]) -> Coefficient:
+    """Krippendorff's α for any number of annotators, with missing answers, on any scale.
+
+    >>> alpha(frame, scale="ordinal", labels=["low", "mid", "high"]).low  # doctest: +SKIP
+    """
+    return coefficient(data, "alpha", **options)
+
+
+def percent(data: Data, **options: Unpack[Options]) -> Coefficient:
+    """The share of an item's pairs of answers that are equal, averaged over items."""
+    return coefficient(data, "percent", **options)
+
+
+def cohen(data: Data, **options: Unpack[Options]) -> Coefficient:
+    """Cohen's κ of two annotators, on the items that both answered."""
+    return coefficient(data, "cohen", **options)
+
+
+def fleiss(data: Data, **options: Unpack[Options]) -> Coefficient:
+    """Fleiss' κ, also with unequal numbers of answers per item."""
+    return coefficient(data, "fleiss", **options)
+
+
+def figures_of(entry: Measure, study: Study) -> list[Coefficient]:
+    """The figures of a measure that is known to fit: one, or the six ICCs."""
+    if entry.statistic is None:
+        forms, notes = correlations(study)
+        return [
+            _figure(
+                entry, study, form.used, form.name, form.title, **vars(form.estimate), notes=notes
+            )
+            for form in forms
+        ]
+    blank = _figure(entry, study, study.paired, entry.name, entry.title_for(study), value=None)
+    try:
+        statistic = entry.statistic(study)
+        if not statistic.parts[1] > 0:
+            raise Undefined("chance alone agrees perfectly under these weights")
+    except Undefined as reason:
+        return [replace(blank, undefined=str(reason))]
+    low, high = interval(statistic, study.confidence, study.resamples, study.seed)
+    figure = replace(blank, value=statistic.value, low=low, high=high, notes=statistic.notes)
+    if statistic.has_parts:
+        figure = replace(figure, observed=statistic.parts[0], expected=statistic.parts[1])
+    return [figure]
+
+
+def _figure(
+    entry: Measure, study: Study, used: Judgements, name: str, title: str, **fields: Any
+) -> Coefficient:
+    return Coefficient(
+        name=name,
+        measure=entry.name,
+        title=title,
+        items=len(used.items),
+        annotators=len(used.annotators),
+        annotations=len(used),
+        dropped=len(study.judgements.items) - len(used.items),
+        **fields,
+    )
+
+
+def _skew_note(study: Study, figures: dict[str, Coefficient]) -> list[str]:
+    """The kappa paradox (Feinstein & Cicchetti 1990): one answer dominates, so chance is high."""
+    corrected = ("alpha", "cohen", "fleiss", "scott", "conger", "light")
+    values = [f.value for f in figures.values() if f.measure in corrected and f.value is not None]
+    if not values or (share := study.pool.max() / study.pool.sum()) < 0.7:
+        return []
+    agreed = chosen_measures(study, "percent")[0].statistic
+    assert agreed is not None
+    if (raw := agreed(study).value) < 0.75 or values[0] > min(raw - 0.2, 0.67):
+        return []
+    answer = study.layer.answers.show(study.judgements.values[study.pool.argmax()])
+    by_chance = np.sum((study.pool / study.pool.sum()) ** 2)
+    advice = " Gwet's AC1 (--measure gwet) is less moved by it." if study.kind == "label" else ""
+    return [
+        f"Percent agreement is high ({raw:.0%}) and the coefficient low because of skew: "
+        f"{share:.1%} of the answers are {quoted(answer)}, so chance alone would agree "
+        f"{by_chance:.0%} of the time, and the figure rests on the rare answers.{advice}"
+    ]
+
+
+def _size_note(study: Study) -> list[str]:
+    if not 0 < (items := len(study.paired.items)) < _FEW_ITEMS:
+        return []
+    return [f"With only {counted(items, 'item')} to compare, the intervals are rough."]

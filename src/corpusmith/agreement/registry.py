@@ -1,0 +1,206 @@
+"""The measures of agreement: what each one accepts, how it is computed, and whom to cite."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from corpusmith.agreement import panel, pooled
+from corpusmith.agreement.bootstrap import Statistic
+from corpusmith.agreement.study import Study
+from corpusmith.core.errors import UsageError, choose, counted
+
+Need: TypeAlias = Callable[[Study], str | None]
+"""Says why a measure does not fit the data, or returns None."""
+
+_TABLE_VALUES = 2_000
+_PAIR_OVERLAP = 10
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    title: str
+    kinds: tuple[str, ...]
+    citation: str
+    statistic: Callable[[Study], Statistic] | None
+    """None for the ICCs, which come from an analysis of variance."""
+    needs: tuple[Need, ...] = ()
+    instead: tuple[str, ...] = ()
+    """The nearest measures, to name when this one does not fit."""
+    variant: Callable[[Study], str | None] = lambda study: None
+
+    def misfit(self, study: Study) -> str | None:
+        if study.kind not in self.kinds:
+            return f"it is not for a {study.kind} layer"
+        return next(filter(None, (need(study) for need in self.needs)), None)
+
+    def title_for(self, study: Study) -> str:
+        variant = self.variant(study)
+        title = self.title.replace("AC1", "AC2") if variant else self.title
+        return f"{title} ({variant})" if variant else title
+
+
+def _categories(study: Study) -> str | None:
+    if study.kind == "number" and study.weights is None:
+        return "without --weights it takes numbers for unordered labels"
+    values = len(study.judgements.values)
+    if values > _TABLE_VALUES and study.weighting.name != "nominal":
+        return f"it needs a table of weights, and there are {values:,} different answers"
+    return None
+
+
+def _two_annotators(study: Study) -> str | None:
+    people = len(study.paired.annotators)
+    return f"it compares two annotators, and there are {people:,}" if people > 2 else None
+
+
+def _shared_items(study: Study) -> str | None:
+    people = len(study.paired.annotators)
+    overlap = int(study.sizes @ (study.sizes - 1)) / max(people * (people - 1), 1)
+    if overlap >= min(_PAIR_OVERLAP, len(study.paired.items) / 3):
+        return None
+    return f"it needs each pair's own κ, and a pair shares only {overlap:.2g} items on average"
+
+
+def _small_panel(study: Study) -> str | None:
+    people, values = len(study.judgements.annotators), len(study.judgements.values)
+    if people * values <= 200_000:
+        return None
+    return f"it keeps the shares of {counted(values, 'label')} for each of {people:,} annotators"
+
+
+def _numbers(study: Study) -> str | None:
+    unordered = study.layer.scale == "nominal" and study.layer.declared
+    return "it needs numbers on a scale" if study.numbers is None or unordered else None
+
+
+def _weighting(study: Study) -> str | None:
+    return None if study.weighting.name == "nominal" else study.weighting.name
+
+
+_CODED = ("label", "multilabel", "number")
+_SCALED = ("label", "number")
+
+MEASURES = {
+    measure.name: measure
+    for measure in (
+        Measure(
+            "alpha",
+            "Krippendorff's α",
+            _CODED,
+            "Krippendorff (2004), Content Analysis, 2nd ed.",
+            pooled.alpha,
+            variant=lambda study: study.metric.name,
+        ),
+        Measure(
+            "percent",
+            "Percent agreement",
+            _CODED,
+            "Artstein & Poesio (2008), Computational Linguistics 34(4)",
+            pooled.percent,
+        ),
+        Measure(
+            "cohen",
+            "Cohen's κ",
+            _CODED,
+            "Cohen (1960), Educ. Psychol. Meas. 20(1); Cohen (1968), Psychol. Bull. 70(4)",
+            panel.pairwise,
+            (_categories, _two_annotators),
+            ("fleiss", "light"),
+            _weighting,
+        ),
+        Measure(
+            "fleiss",
+            "Fleiss' κ",
+            _CODED,
+            "Fleiss (1971), Psychol. Bull. 76(5)",
+            pooled.fleiss,
+            (_categories,),
+            variant=_weighting,
+        ),
+        Measure(
+            "scott",
+            "Scott's π",
+            _CODED,
+            "Scott (1955), Public Opin. Q. 19(3)",
+            pooled.scott,
+            (_categories, _two_annotators),
+            ("fleiss",),
+            _weighting,
+        ),
+        Measure(
+            "conger",
+            "Conger's κ",
+            _CODED,
+            "Conger (1980), Psychol. Bull. 88(2)",
+            panel.conger,
+            (_categories, _small_panel),
+            ("fleiss",),
+            _weighting,
+        ),
+        Measure(
+            "light",
+            "Light's κ",
+            _CODED,
+            "Light (1971), Psychol. Bull. 76(5)",
+            panel.pairwise,
+            (_categories, _small_panel, _shared_items),
+            ("fleiss",),
+            _weighting,
+        ),
+        Measure(
+            "bennett",
+            "Bennett's S",
+            _SCALED,
+            "Bennett, Alpert & Goldstein (1954), Public Opin. Q. 18(3)",
+            pooled.bennett,
+            (_categories,),
+            variant=_weighting,
+        ),
+        Measure(
+            "gwet",
+            "Gwet's AC1",
+            _SCALED,
+            "Gwet (2008), Br. J. Math. Stat. Psychol. 61(1)",
+            pooled.gwet,
+            (_categories,),
+            variant=_weighting,
+        ),
+        Measure(
+            "icc",
+            "Intraclass correlation",
+            _SCALED,
+            "Shrout & Fleiss (1979), Psychol. Bull. 86(2)",
+            None,
+            (_numbers,),
+        ),
+    )
+}
+
+# Of each tuple, the first measure that fits is reported by default.
+_DEFAULTS = (
+    ("alpha",),
+    ("percent",),
+    ("cohen", "fleiss"),
+)
+
+
+def default_measures(study: Study) -> list[Measure]:
+    fitting = (_fitting(study, choices) for choices in _DEFAULTS)
+    return [MEASURES[names[0]] for names in fitting if names]
+
+
+def chosen_measures(study: Study, names: Iterable[str] | str = ()) -> list[Measure]:
+    """The measures asked for, or the default ones. One that does not fit is refused."""
+    names = [names] if isinstance(names, str) else names
+    measures = [choose(MEASURES, name, "measure") for name in dict.fromkeys(names)]
+    for measure in measures:
+        if reason := measure.misfit(study):
+            others = [*_fitting(study, measure.instead), default_measures(study)[0].name]
+            ways = " or ".join(f"--measure {name}" for name in others)
+            raise UsageError(f"{measure.title} does not fit: {reason}. Use {ways}.")
+    return measures or default_measures(study)
+
+
+def _fitting(study: Study, names: Iterable[str]) -> list[str]:
+    return [name for name in names if MEASURES[name].misfit(study) is None]

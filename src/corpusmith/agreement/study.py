@@ -1,0 +1,268 @@
+"""What a coefficient is computed from: the answers, the options, and what follows from both."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeAlias, TypedDict, Unpack
+
+import numpy as np
+import pandas as pd
+
+from corpusmith.agreement import distances
+from corpusmith.agreement.bootstrap import Undefined
+from corpusmith.agreement.distances import Distance
+from corpusmith.agreement.patterns import Patterns, value_patterns
+from corpusmith.core.arrays import Bools, Floats, Ints
+from corpusmith.core.errors import DataError, UsageError, choose, listed, quoted
+from corpusmith.core.estimate import tail
+from corpusmith.core.judgements import Judgements
+from corpusmith.core.kinds import KINDS
+from corpusmith.core.labels import as_name, as_number
+from corpusmith.core.layer import Layer
+
+Data: TypeAlias = "Judgements | pd.DataFrame | Study"
+Weights: TypeAlias = str | pd.DataFrame | Floats | Sequence[Sequence[float]]
+
+RESAMPLES = 2_000
+
+
+class Options(TypedDict, total=False):
+    """What every call of this package takes beside the answers.
+
+    `scale` and `labels` override the layer's. `weights` is `linear`, `quadratic`, or a square
+    table of distances (a frame indexed by label both ways, or rows in the scheme's order).
+    `distance` is `masi` or `jaccard`, for label sets. `texts` maps items to their texts, which
+    the α for spans need.
+    """
+
+    scale: str | None
+    labels: Iterable[object] | None
+    weights: Weights | None
+    distance: str | None
+    texts: Mapping[Any, str] | None
+    confidence: float
+    resamples: int
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Answers and options together. Pass one in place of a frame to share work between calls."""
+
+    judgements: Judgements
+    weights: Weights | None = None
+    distance: str | None = None
+    texts: Mapping[Any, str] | None = None
+    confidence: float = 0.95
+    resamples: int = RESAMPLES
+    seed: int = 0
+    kept: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
+    """Intermediate results that several figures share."""
+
+    def __post_init__(self) -> None:
+        tail(self.confidence)
+        if self.resamples < 100:
+            raise UsageError(f"An interval needs 100 resamples or more, not {self.resamples}.")
+        if self.seed < 0:
+            raise UsageError(f"--seed is a whole number from 0 up, not {self.seed}.")
+        if self.distance is not None:
+            choose(distances.SET_DISTANCES, self.distance, "distance")
+            if self.kind != "multilabel":
+                raise UsageError(
+                    f"--distance is for label sets, and this is a {self.kind} layer. Leave it "
+                    "out, or give --kind multilabel if the answers are sets."
+                )
+        if isinstance(self.weights, str):
+            choose(distances.WEIGHTS, self.weights, "weighting")
+        if self.weights is not None and self.kind not in ("label", "number"):
+            raise UsageError(
+                f"--weights is for ordered labels and numbers, and this is a {self.kind} layer."
+            )
+
+    @classmethod
+    def of(cls, data: Data, **options: Unpack[Options]) -> "Study":
+        rest: dict[str, Any] = dict(options)
+        scale, labels = rest.pop("scale", None), rest.pop("labels", None)
+        if scale is not None:
+            choose({s: s for kind in KINDS.values() for s in kind.scales}, scale, "scale")
+        if isinstance(data, Study):
+            if not options:
+                return data
+            return replace(data, judgements=_rescaled(data.judgements, scale, labels), **rest)
+        if isinstance(data, Judgements):
+            return cls(_rescaled(data, scale, labels), **rest)
+        return cls(Judgements.from_frame(data, scale=scale, labels=labels), **rest)
+
+    def on(self, judgements: Judgements) -> "Study":
+        """The same options on other answers."""
+        return replace(self, judgements=judgements)
+
+    @property
+    def layer(self) -> Layer:
+        return self.judgements.layer
+
+    @property
+    def kind(self) -> str:
+        return self.layer.kind
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """How many answers each item has."""
+        return self.judgements.answers_per_item()
+
+    @cached_property
+    def paired(self) -> Judgements:
+        """The answers to items that have at least two."""
+        rows: Bools = self.sizes[self.judgements.item] > 1
+        return self.judgements if rows.all() else self.judgements.select(rows)
+
+    def need_pairs(self) -> None:
+        if not len(self.paired):
+            raise Undefined("no item has two answers")
+
+    @cached_property
+    def patterns(self) -> tuple[Patterns, Ints]:
+        self.need_pairs()
+        return value_patterns(self.judgements)
+
+    @cached_property
+    def pool(self) -> Floats:
+        """How often each value was given, on items that have at least two answers."""
+        return np.bincount(self.paired.value, minlength=len(self.paired.values)).astype(float)
+
+    def need_variety(self, counts: Floats) -> None:
+        if np.count_nonzero(counts) < 2:
+            answer = self.layer.answers.show(self.judgements.values[counts.argmax()])
+            raise Undefined(f"every answer is {quoted(answer)}, so chance alone agrees perfectly")
+
+    @cached_property
+    def numbers(self) -> Floats | None:
+        """The number that each value stands for, if all of them do."""
+        if self.kind == "number":
+            return self.judgements.values.astype(float)
+        numbers = [as_number(name) for name in self.judgements.values]
+        return None if None in numbers else np.array(numbers, dtype=float)
+
+    @cached_property
+    def metric(self) -> Distance:
+        """The distance that α uses: the scale's own, or a table of weights made symmetric."""
+        if self.weights is not None and not isinstance(self.weights, str):
+            return distances.Table((self._table + self._table.T) / 2)
+        if self.kind == "multilabel":
+            return distances.SET_DISTANCES[self.distance or "masi"](self.judgements.values.tolist())
+        if self.layer.scale == "ordinal":
+            return distances.Ordinal(self.pool)
+        if self.kind != "number":
+            return distances.Nominal(len(self.judgements.values))
+        points = self.judgements.values.astype(float)
+        if self.layer.scale == "ratio":
+            if len(points) and points[0] < 0:
+                raise DataError(
+                    f"A ratio scale starts at 0, and there is an answer of {points[0]:g}. "
+                    "Use --scale interval."
+                )
+            return distances.Ratio(points)
+        if len(points) and np.abs(points).max() > 1e100:  # their squares would overflow
+            points = points / np.abs(points).max()
+        return distances.Squared("interval", points)
+
+    @cached_property
+    def weighting(self) -> Distance:
+        """The distance that the κ family uses, from 0 to 1. Numbers are weighted quadratically."""
+        if self.kind == "multilabel":
+            return self.metric
+        if self.weights is None and self.kind != "number":
+            return distances.Nominal(len(self.judgements.values))
+        if self.weights is None or isinstance(self.weights, str):
+            points = self._positions()
+            if len(points) > 1:
+                points = (points - points.min()) / (np.ptp(points) or 1.0)
+            return distances.WEIGHTS[self.weights or "quadratic"](points)
+        return distances.Table(self._table / self._table.max())
+
+    def settings(self) -> dict[str, object]:
+        """What a signature needs, beside the data, to repeat a figure."""
+        weights = self.weights
+        if weights is not None and not isinstance(weights, str):
+            weights = "custom-" + hashlib.sha256(self._table.tobytes()).hexdigest()[:8]
+        return {
+            "scale": self.layer.scale,
+            "weights": weights,
+            "distance": (self.distance or "masi") if self.kind == "multilabel" else None,
+            "interval": "dirichlet",
+            "confidence": self.confidence,
+            "resamples": self.resamples,
+            "seed": self.seed,
+        }
+
+    def _positions(self) -> Floats:
+        """Where the values lie on the scale: a declared scheme's places, else their numbers."""
+        declared = self.kind == "label" and self.layer.declared
+        if self.numbers is not None and not declared:
+            return self.numbers
+        if not declared and self.layer.scale != "ordinal":
+            raise UsageError(
+                f"--weights needs the order of the labels {listed(self.judgements.values)}. "
+                "List them from low to high with --labels."
+            )
+        return np.arange(len(self.judgements.values), dtype=float)
+
+    @cached_property
+    def _table(self) -> Floats:
+        return _distance_table(self.weights, [as_name(name) for name in self.judgements.values])
+
+
+def _distance_table(weights: Any, names: list[str]) -> Floats:
+    if isinstance(weights, pd.DataFrame):
+        weights = weights.rename(index=as_name, columns=as_name)
+        if lacking := [n for n in names if n not in weights.index or n not in weights.columns]:
+            raise DataError(f"The weights need a row and a column for {listed(lacking)}.")
+        weights = weights.loc[names, names]
+    try:
+        table = np.array(weights, dtype=float)
+    except (TypeError, ValueError):
+        raise DataError("The weights must be a square table of numbers.") from None
+    if table.shape != (len(names), len(names)):
+        raise DataError(f"The weights need one row and one column for each of {listed(names)}.")
+    if (np.diag(table) == 1).all() and (table <= 1).all():
+        table = 1 - table
+    if not (np.isfinite(table) & (table >= 0)).all() or np.diag(table).any() or not table.any():
+        raise DataError(
+            "The weights must be distances (0 on the diagonal, none negative or blank, not all "
+            "0) or credits for agreement (1 on the diagonal, none above 1)."
+        )
+    return table
+
+
+def _rescaled(
+    judgements: Judgements, scale: str | None, labels: Iterable[object] | None
+) -> Judgements:
+    """The same answers on another scale, or under another list of labels."""
+    layer = judgements.layer
+    if labels is None and scale in (None, layer.scale):
+        return judgements
+    kind = layer.kind
+    if kind in ("label", "number") and scale is not None:
+        kind = next(entry.name for entry in KINDS.values() if scale in entry.scales)
+    names = layer.labels if layer.declared else ()
+    if labels is not None:
+        names = tuple(as_name(label) for label in labels)
+    if kind == "number":
+        names = ()
+    changed = replace(
+        layer, kind=kind, scale=scale or layer.scale, labels=names, declared=bool(names)
+    )
+    used, value = np.unique(judgements.value, return_inverse=True)
+    answers = judgements.values[used].tolist()
+    if kind == "number" and (words := [a for a in answers if as_number(a) is None]):
+        raise UsageError(
+            f"--scale {scale} needs numbers, and the labels include {listed(words)}. "
+            "For words that have an order, use --scale ordinal."
+        )
+    return Judgements.from_codes(
+        changed,
+        (judgements.item, judgements.items),
+        (judgements.annotator, judgements.annotators),
+        (value, [changed.answers.parse(answer) for answer in answers]),
+    )

@@ -1,0 +1,79 @@
+"""Figures from the literature. Each line of published.jsonl cites its table."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from corpusmith import agreement
+from corpusmith.agreement.distances import SET_DISTANCES
+
+LINES = Path(__file__).with_name("published.jsonl").read_text(encoding="utf-8").splitlines()
+EXAMPLES = [json.loads(line) for line in LINES]
+
+
+def figures(*kinds, wanted=lambda key: True):
+    return [
+        pytest.param(example, key, pytest.approx(value, abs=within), id=f"{example['id']}:{key}")
+        for example in EXAMPLES
+        for key, (value, within) in example["figures"].items()
+        if example["kind"] in kinds and wanted(key)
+    ]
+
+
+def ratings_of(example):
+    data = example["data"]
+    names = data.get("categories")
+    if example["kind"] == "table":
+        cells = np.ndenumerate(data["table"])
+        return [[names[row], names[column]] for (row, column), n in cells for _ in range(n)]
+    if example["kind"] == "counts":
+        return [np.repeat(names, counts).tolist() for counts in data["counts"]]
+    return data["ratings"]
+
+
+def options_of(example, name):
+    variant, data = name.rsplit("_", 1)[1], example["data"]
+    options = {"labels": data.get("categories"), "resamples": 100}
+    if variant in ("nominal", "ordinal", "interval", "ratio"):
+        options["scale"] = variant
+    elif variant in ("linear", "quadratic", "custom"):
+        options["weights"] = data["distance"] if variant == "custom" else variant
+    return options
+
+
+@pytest.mark.parametrize(
+    ("example", "key", "expected"),
+    figures(
+        "table",
+        "counts",
+        "ratings",
+        "set_ratings",
+        wanted=lambda key: not key.startswith("icc") and not key.endswith(".se_table"),
+    ),
+)
+def test_a_coefficient_equals_its_published_value(rated, example, key, expected):
+    name, _, part = key.partition(".")
+    frame, options = rated(ratings_of(example)), options_of(example, name)
+    if part.startswith("category_"):
+        frame["label"] = frame["label"] == int(part.removeprefix("category_"))
+        options["labels"] = None
+    figure = agreement.coefficient(frame, name.split("_")[0], **options)
+    parts = {"pe": 1 - figure.expected, "Do": figure.observed, "De": figure.expected}
+    assert parts.get(part, figure.value) == expected
+
+
+@pytest.mark.parametrize(
+    ("example", "key", "expected"), figures("ratings", wanted=lambda key: key.startswith("icc"))
+)
+def test_an_icc_and_its_limits_equal_the_published_ones(rated, example, key, expected):
+    name, _, part = key.partition(".")
+    figure = agreement.measure(rated(ratings_of(example)), "icc", scale="interval")[name]
+    assert {"ci_low": figure.low, "ci_high": figure.high}.get(part, figure.value) == expected
+
+
+@pytest.mark.parametrize(("example", "key", "expected"), figures("set_distance"))
+def test_a_set_distance_equals_its_published_value(example, key, expected):
+    sets = [tuple(map(str, example["data"][side])) for side in "ab"]
+    assert SET_DISTANCES[key.split("_")[0]](sets).matrix[0, 1] == expected

@@ -1,0 +1,100 @@
+import json
+
+import pandas as pd
+import pytest
+from pytest import approx  # noqa: PT013
+
+from corpusmith import agreement
+from corpusmith.core.errors import DataError, UsageError
+from corpusmith.core.judgements import Judgements
+
+
+@pytest.mark.parametrize(
+    ("lines", "options", "expected"),
+    [
+        (["a b", "a a"], {}, ["alpha", "percent", "cohen"]),
+        (["a b .", "a a .", ". . a"], {}, ["alpha", "percent", "cohen"]),
+        (["a b", "a .", ". a"], {}, ["alpha", "percent", "fleiss"]),
+        (["1 2", "1 3"], {"scale": "interval"}, ["alpha", "percent"]),
+    ],
+)
+def test_the_default_measures_fit_the_design(typed, lines, options, expected):
+    assert list(agreement.measure(typed(*lines), **options).measures) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "lines", "options", "way_out"),
+    [
+        ("cohen", ["a b", "a b", "a a"], {}, "--measure fleiss"),
+        ("scott", ["a b", "a b", "a a"], {}, "--measure fleiss"),
+        ("fleiss", ["1.5 2", "1 2"], {"scale": "interval"}, "--measure alpha"),
+        ("icc", ["a b", "a b"], {}, "--measure alpha"),
+        ("light", ["a . .", "a . .", ". b .", ". a .", ". . b", ". . b"], {}, "--measure fleiss"),
+        ("kappa", ["a b", "a b"], {}, "no measure"),
+        ("alpha", ["a b", "a b"], {"distance": "masi"}, "label sets"),
+        ("alpha", ["a b", "a b"], {"scale": "ordnal"}, 'Did you mean "ordinal"'),
+    ],
+)
+def test_what_does_not_fit_is_refused_with_a_way_out(typed, name, lines, options, way_out):
+    with pytest.raises(UsageError, match=way_out):
+        agreement.coefficient(typed(*lines), name, **options)
+
+
+def test_a_ratio_scale_refuses_negative_numbers(typed):
+    with pytest.raises(DataError, match="--scale interval"):
+        agreement.alpha(typed("1 -2", "1 2"), scale="ratio")
+
+
+def test_coded_judgements_can_be_read_on_another_scale(typed):
+    coded = Judgements.from_frame(typed("1 3 . 5 4", ". 3 1 5 4", "1 2 . 5 ."))
+    assert agreement.alpha(coded, scale="interval").value == approx(212 / 221)
+    with pytest.raises(UsageError, match="needs numbers"):
+        agreement.alpha(Judgements.from_frame(typed("a b", "a b")), scale="interval")
+
+
+def test_weights_may_be_credits_in_a_frame_of_any_order(typed):
+    frame, names = typed("low mid high low mid high", "mid mid high low high mid"), "mid low high"
+    credits = [[1, 0.75, 0.75], [0.75, 1, 0], [0.75, 0, 1]]
+    table = pd.DataFrame(credits, index=names.split(), columns=names.split())
+    assert agreement.cohen(frame, weights=table).value == approx(4 / 7)
+    with pytest.raises(DataError, match='"high"'):
+        agreement.cohen(frame, weights=table.iloc[:2])
+    with pytest.raises(DataError, match="diagonal"):
+        agreement.cohen(frame, weights=table + 1)
+
+
+def test_jaccard_gives_nested_sets_more_credit_than_masi(rated):
+    frame = rated([[["x"], ["x"]], [[], []], [["x", "y"], ["y"]], [[], ["y"]]])
+    # Observed 3/8. Of the 56 ordered pairs of answers, 38 are 1 apart and 8 are 1/2 apart.
+    assert agreement.alpha(frame, distance="jaccard").value == approx(1 - (3 / 8) / (42 / 56))
+
+
+def test_two_way_iccs_use_complete_items_and_the_one_way_icc_leads_otherwise(typed):
+    result = agreement.measure(typed("1 2 4 6", "2 2 5 .", "1 3 5 7"), "icc", scale="interval")
+    assert result["icc"] is result["icc_1_1"]
+    assert (result["icc_1_1"].items, result["icc_2_1"].items, result["icc_2_1"].dropped) == (
+        4,
+        3,
+        1,
+    )
+    # Mean squares between and within, and the effective number of raters for sizes 3, 3, 3, 2.
+    between, within, raters = (171.5 - 38**2 / 11) / 3, 2.5 / 7, (11 - 31 / 11) / 3
+    assert result["icc"].value == approx((between - within) / (between + (raters - 1) * within))
+
+
+def test_a_constant_offset_is_consistent_but_not_agreement(typed):
+    result = agreement.measure(typed("1 2 3 4", "3 4 5 6"), "icc", scale="interval")
+    assert result["icc_3_1"].value == 1
+    assert result["icc_3_1"].low < 0.9
+    assert result["icc_2_1"].value == approx((10 / 3) / (10 / 3 + 2 * 8 / 4))
+
+
+def test_the_result_is_json_and_its_signature_follows_data_and_settings(typed):
+    frame = typed("a b a", "a b b")
+    result = agreement.measure(frame)
+    fields = json.loads(json.dumps(result.to_dict(), allow_nan=False))
+    assert (fields["items"], fields["annotators"], fields["annotations"]) == (3, 2, 6)
+    assert set(fields["measures"]["alpha"]) == {"value", "low", "high", "undefined"}
+    others = [agreement.measure(frame, seed=1), agreement.measure(typed("a b a", "a b a"))]
+    assert len({result.signature, *(other.signature for other in others)}) == 3
+    assert agreement.measure(frame[::-1]).signature == result.signature
