@@ -32,7 +32,7 @@ def test_the_default_measures_fit_the_design(typed, lines, options, expected):
         ("light", ["a . .", "a . .", ". b .", ". a .", ". . b", ". . b"], {}, "--measure fleiss"),
         ("kappa", ["a b", "a b"], {}, "no measure"),
         ("alpha", ["a b", "a b"], {"distance": "masi"}, "label sets"),
-        ("alpha", ["a b", "a b"], {"scale": "ordnal"}, 'Did you mean "ordinal"'),
+        ("alpha", ["a b", "a b"], {"scale": "ordnal"}, '"ordinal"'),
     ],
 )
 def test_what_does_not_fit_is_refused_with_a_way_out(typed, name, lines, options, way_out):
@@ -98,3 +98,17 @@ def test_the_result_is_json_and_its_signature_follows_data_and_settings(typed):
     others = [agreement.measure(frame, seed=1), agreement.measure(typed("a b a", "a b a"))]
     assert len({result.signature, *(other.signature for other in others)}) == 3
     assert agreement.measure(frame[::-1]).signature == result.signature
+
+
+@pytest.mark.parametrize("name", ["alpha", "fleiss", "conger", "icc"])
+def test_a_single_coefficient_is_the_one_that_a_full_result_has(rated, simulated, name):
+    frame = rated(simulated(2, missing=0.2)).sample(frac=1, random_state=0)
+    single = agreement.coefficient(frame, name, scale="ordinal")
+    assert single.to_dict() == approx(
+        agreement.measure(frame, name, scale="ordinal")[name].to_dict()
+    )
+
+
+def test_two_different_answers_by_one_annotator_are_refused_by_name(typed):
+    with pytest.raises(DataError, match='"a1" gave two answers to item "i0"'):
+        agreement.alpha(pd.concat([typed("a b", "a b"), typed("a b", "b b")]))

@@ -5,9 +5,11 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
+import pandas as pd
 
 from corpusmith.agreement.bootstrap import Undefined, interval
 from corpusmith.agreement.intraclass import correlations
+from corpusmith.agreement.nameless import nameless
 from corpusmith.agreement.registry import Measure, chosen_measures
 from corpusmith.agreement.results import Agreement, Coefficient
 from corpusmith.agreement.study import Data, Options, Study
@@ -16,6 +18,7 @@ from corpusmith.core.judgements import Judgements
 from corpusmith.core.signature import signature
 
 _FEW_ITEMS = 30
+_NEED_NO_NAMES = {"scale", "labels", "distance", "confidence", "resamples", "seed"}
 
 
 def measure(
@@ -49,6 +52,9 @@ def measure(
 
 def coefficient(data: Data, name: str, **options: Unpack[Options]) -> Coefficient:
     """One measure of the registry by name. For `icc`, the form that fits the design."""
+    if isinstance(data, pd.DataFrame) and options.keys() <= _NEED_NO_NAMES:
+        labels = options.pop("labels", None)
+        data = nameless(data, options.get("scale"), None if labels is None else list(labels))
     study = Study.of(data, **options)
     return figures_of(chosen_measures(study, [name])[0], study)[0]
 

@@ -13,7 +13,7 @@ from corpusmith.agreement import distances
 from corpusmith.agreement.bootstrap import Undefined
 from corpusmith.agreement.distances import Distance
 from corpusmith.agreement.patterns import Patterns, value_patterns
-from corpusmith.core.arrays import Bools, Floats, Ints
+from corpusmith.core.arrays import Floats, Ints
 from corpusmith.core.errors import DataError, UsageError, choose, listed, quoted
 from corpusmith.core.estimate import tail
 from corpusmith.core.judgements import Judgements
@@ -84,8 +84,6 @@ class Study:
     def of(cls, data: Data, **options: Unpack[Options]) -> "Study":
         rest: dict[str, Any] = dict(options)
         scale, labels = rest.pop("scale", None), rest.pop("labels", None)
-        if scale is not None:
-            choose({s: s for kind in KINDS.values() for s in kind.scales}, scale, "scale")
         if isinstance(data, Study):
             if not options:
                 return data
@@ -114,8 +112,9 @@ class Study:
     @cached_property
     def paired(self) -> Judgements:
         """The answers to items that have at least two."""
-        rows: Bools = self.sizes[self.judgements.item] > 1
-        return self.judgements if rows.all() else self.judgements.select(rows)
+        if (enough := self.sizes > 1).all():
+            return self.judgements
+        return self.judgements.select(enough[self.judgements.item])
 
     def need_pairs(self) -> None:
         if not len(self.paired):
@@ -244,7 +243,7 @@ def _rescaled(
         return judgements
     kind = layer.kind
     if kind in ("label", "number") and scale is not None:
-        kind = next(entry.name for entry in KINDS.values() if scale in entry.scales)
+        kind = choose({s: k.name for k in KINDS.values() for s in k.scales}, scale, "scale")
     names = layer.labels if layer.declared else ()
     if labels is not None:
         names = tuple(as_name(label) for label in labels)
