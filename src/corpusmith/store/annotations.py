@@ -1,0 +1,140 @@
+"""Annotations as they are stored. Which of them count is the business of `counting`."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+from sqlalchemy import case, func, select
+
+from corpusmith.core.arrays import Bools, Floats, Ints, Objects
+from corpusmith.core.layer import Layer
+from corpusmith.store.answers import decode, encode
+from corpusmith.store.history import not_undone
+from corpusmith.store.schema.answers import annotation_repeats, annotations, answers
+from corpusmith.store.schema.crowd import assignments, rounds
+from corpusmith.store.scheme import Scheme
+from corpusmith.store.transaction import Each, Transaction
+
+_STANDS = not_undone(annotations.c.import_id)
+_LOOKED_UP = 5_000  # beyond this many items, one pass over the table is quicker
+
+
+@dataclass(frozen=True, eq=False)
+class AnnotationRows:
+    """Annotations as parallel arrays of store ids, oldest first. An absent reference is 0.
+
+    Row `r` holds the answer `values[value[r]]`. `stored` is that answer's id, or its number,
+    which no renaming of labels changes. `id`, `import_id` and `seconds` are filled on request.
+    """
+
+    item: Ints
+    annotator: Ints
+    value: Ints
+    stored: Ints | Floats
+    round: Ints
+    assignment: Ints
+    as_check: Bools
+    id: Ints
+    import_id: Ints
+    seconds: Floats
+    values: Objects
+
+    def __len__(self) -> int:
+        return len(self.item)
+
+    def take(self, rows: Ints | Bools) -> "AnnotationRows":
+        names = [field.name for field in fields(self) if field.name != "values"]
+        return replace(self, **{name: getattr(self, name)[rows] for name in names})
+
+
+def read_annotations(
+    tx: Transaction,
+    scheme: Scheme,
+    layer: Layer,
+    *,
+    items: Ints | None = None,
+    provenance: bool = False,
+) -> AnnotationRows:
+    """A layer's annotations that are not undone: all of them, or those of some items."""
+    column = annotations.c
+    numeric = layer.kind == "number"
+    wanted: dict[str, Any] = {
+        "item": column.item_id,
+        "annotator": column.annotator_id,
+        "stored": column.number if numeric else column.answer_id,
+    }
+    # Each column costs time in a large store, so those that must be empty are not fetched.
+    if tx.any(select(rounds.c.id)):
+        wanted["round"] = func.coalesce(column.round_id, 0)
+    if tx.any(select(assignments.c.id)):
+        wanted["assignment"] = func.coalesce(column.assignment_id, 0)
+        wanted["as_check"] = case((column.as_check, 1), else_=0)
+    if provenance:
+        wanted |= {"id": column.id, "import_id": column.import_id}
+        wanted["seconds"] = func.coalesce(column.seconds, -1)
+    query = select(*wanted.values()).where(column.layer_id == scheme.layer_ids[layer.name], _STANDS)
+    if items is not None and len(items) <= _LOOKED_UP:
+        query = query.where(column.item_id.in_(items.tolist()))
+    fetched = tx.columns(query.order_by(column.id), float if numeric or provenance else np.int64)
+    found = dict(zip(wanted, fetched, strict=True))
+    if items is not None and len(items) > _LOOKED_UP:
+        chosen = np.isin(found["item"], items)
+        found = {name: array[chosen] for name, array in found.items()}
+    count = len(found["item"])
+    stored = found["stored"] if numeric else found["stored"].astype(np.int64)
+    value, values = decode(tx, scheme, layer, stored)
+    ids = {
+        name: found[name].astype(np.int32) if name in found else np.zeros(count, dtype=np.int32)
+        for name in ("item", "annotator", "round", "assignment", "id", "import_id")
+    }
+    seconds = found.get("seconds", np.full(count, -1, dtype=np.float32))
+    return AnnotationRows(
+        value=value,
+        stored=stored,
+        as_check=found.get("as_check", np.zeros(count, dtype=bool)).astype(bool),
+        seconds=np.where(seconds < 0, np.nan, seconds),
+        values=values,
+        **ids,
+    )
+
+
+def add_annotations(
+    tx: Transaction, scheme: Scheme, layer: Layer, new: AnnotationRows, import_id: int
+) -> None:
+    """Add rows in the order given, which breaks the last tie about an annotator's latest answer."""
+    used, value = np.unique(new.value, return_inverse=True)
+    answer_id, number = encode(tx, scheme, layer, new.values[used])
+    tx.insert(
+        annotations,
+        layer_id=Each(scheme.layer_ids[layer.name]),
+        item_id=new.item,
+        annotator_id=new.annotator,
+        answer_id=answer_id[value],
+        number=number[value],
+        import_id=Each(import_id),
+        round_id=new.round,
+        assignment_id=new.assignment,
+        seconds=new.seconds,
+        as_check=new.as_check if new.as_check.any() else Each(None),
+    )
+
+
+def add_repeats(tx: Transaction, annotation_ids: Ints, import_id: int) -> None:
+    tx.insert(annotation_repeats, annotation_id=annotation_ids, import_id=Each(import_id))
+
+
+def count_by_layer(tx: Transaction) -> dict[int, tuple[int, int]]:
+    """Layer id -> its annotations that are not undone, and the labels, spans or links in them."""
+    query = (
+        select(annotations.c.layer_id, func.count(), func.sum(answers.c.size))
+        .outerjoin(answers, answers.c.id == annotations.c.answer_id)
+        .where(_STANDS)
+        .group_by(annotations.c.layer_id)
+    )
+    return {layer_id: (count, int(size or 0)) for layer_id, count, size in tx.rows(query)}
+
+
+def count_by_annotator(tx: Transaction) -> dict[int, int]:
+    """Annotator id, as stored -> their annotations that are not undone."""
+    query = select(annotations.c.annotator_id, func.count()).where(_STANDS)
+    return dict(tx.rows(query.group_by(annotations.c.annotator_id)))

@@ -1,0 +1,201 @@
+"""What counts: the one rule behind every statistic.
+
+Undone imports are dropped; then rejected assignments, excluded annotators, models, answers to
+checks, and rounds not asked for. Of what is left, each annotator's latest answer to an item
+counts: by round, submit time, import, then assignment id.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from corpusmith.core.arrays import Bools, Ints, combine, compact, last_of_each, run_starts
+from corpusmith.core.errors import counted as number_of
+from corpusmith.core.errors import listed
+from corpusmith.core.judgements import Judgements
+from corpusmith.core.layer import Layer
+from corpusmith.store.annotations import AnnotationRows, read_annotations
+from corpusmith.store.annotators import Roster, read_roster
+from corpusmith.store.assignments import read_assignments, read_reviews
+from corpusmith.store.checks import imported_check_items
+from corpusmith.store.items import item_names
+from corpusmith.store.rounds import Round, pick_round, read_rounds
+from corpusmith.store.scheme import Scheme, read_scheme
+from corpusmith.store.transaction import Transaction
+
+
+class Fate(IntEnum):
+    """Whether a stored answer counts, and if not, the first reason why."""
+
+    COUNTS = 0
+    REPLACED = 1
+    REJECTED = 2
+    EXCLUDED = 3
+    MODEL = 4
+    CHECK = 5
+    OTHER_ROUND = 6
+    EARLIER = 7
+
+    def __str__(self) -> str:
+        return (
+            "counted",
+            "replaced by a correction",
+            "in a rejected assignment",
+            "by an excluded annotator",
+            "by a model",
+            "given to a check",
+            "in a pilot or a round not asked for",
+            "followed by the same annotator's later answer",
+        )[self]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A variant of what counts. Each flag lets in answers that are otherwise dropped."""
+
+    rounds: Sequence[str] | None = None
+    """The rounds asked for. By default every round but the pilots."""
+    pilots: bool = False
+    models: bool = False
+    excluded: bool = False
+    rejected: bool = False
+    checks: bool = False
+    earlier: bool = False
+    """Keep each round's and assignment's answer, not just the latest. Only for `weigh`."""
+    as_closed: bool = True
+    """Read a single closed round with the labels that it had when it was closed."""
+
+
+DEFAULT = Selection()
+EVERYTHING = Selection(
+    pilots=True, models=True, excluded=True, rejected=True, checks=True, earlier=True
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Weighed:
+    """Every stored answer with its fate. Merged annotators have one id in `rows`."""
+
+    scheme: Scheme
+    layer: Layer
+    rows: AnnotationRows
+    fate: NDArray[np.int8]
+    to_check: Bools
+    roster: Roster
+    rounds: Mapping[str, Round]
+
+    def counting(self) -> AnnotationRows:
+        return self.rows.take(self.fate == Fate.COUNTS) if self.fate.any() else self.rows
+
+
+@dataclass(frozen=True, eq=False)
+class Counted:
+    """The answers that count. `item_ids` are the store's ids of `judgements.items`."""
+
+    judgements: Judgements
+    item_ids: Ints
+    weighed: Weighed
+    rounds: tuple[str, ...]
+    left_out: Mapping[Fate, int]
+    notes: tuple[str, ...]
+
+
+def weigh(
+    tx: Transaction,
+    layer: str | None,
+    selection: Selection = DEFAULT,
+    *,
+    items: Ints | None = None,
+    provenance: bool = False,
+) -> Weighed:
+    """Decide the fate of each of a layer's answers, or of those to some items."""
+    rounds = read_rounds(tx)
+    asked = [pick_round(rounds, name) for name in dict.fromkeys(selection.rounds or ())]
+    frozen = asked[0].closed_event if len(asked) == 1 and selection.as_closed else None
+    scheme = read_scheme(tx, frozen)
+    chosen = scheme.pick(layer)
+    rows = read_annotations(tx, scheme, chosen, items=items, provenance=provenance)
+    roster = read_roster(tx)
+    rows.annotator[:] = roster.merged(rows.annotator)
+
+    used = np.flatnonzero(np.bincount(rows.assignment)[1:]) + 1
+    reviews = read_reviews(tx, None if items is None else used) if len(used) else {}
+    rejected = [id for id, review in reviews.items() if review.status == "rejected"]
+    to_check = rows.as_check | np.isin(rows.item, imported_check_items(tx, items))
+    wanted = [round.id for round in asked] or [
+        0,
+        *(round.id for round in rounds.values() if selection.pilots or not round.pilot),
+    ]
+    reasons = (
+        (Fate.REJECTED, selection.rejected, np.isin(rows.assignment, rejected)),
+        (Fate.EXCLUDED, selection.excluded, roster.each("excluded").astype(bool)[rows.annotator]),
+        (Fate.MODEL, selection.models, (roster.each("kind") == "model")[rows.annotator]),
+        (Fate.CHECK, selection.checks, to_check),
+        (Fate.OTHER_ROUND, False, ~np.isin(rows.round, wanted)),
+    )
+    fate = np.zeros(len(rows), dtype=np.int8)
+    for reason, let_in, applies in reversed(reasons):
+        if not let_in:
+            fate[applies] = reason
+    _mark_outdated(tx, rows, fate, keep_earlier=selection.earlier)
+    return Weighed(scheme, chosen, rows, fate, to_check, roster, rounds)
+
+
+def counted(
+    tx: Transaction, layer: str | None, selection: Selection = DEFAULT, *, items: Ints | None = None
+) -> Counted:
+    """A layer's answers that count, coded for the statistics."""
+    weighed = weigh(tx, layer, selection, items=items)
+    rows = weighed.counting()
+    item, ids = compact(rows.item, int(rows.item.max(initial=0)) + 1)
+    names = item_names(tx, ids)
+    judgements = Judgements.from_codes(
+        weighed.layer,
+        (item, names),
+        (rows.annotator, weighed.roster.each("name")),
+        (rows.value, rows.values),
+    )
+    listing = names.tolist()
+    ids = ids[sorted(range(len(ids)), key=listing.__getitem__)]
+    round_names = {0: "(no round)"} | {round.id: name for name, round in weighed.rounds.items()}
+    rounds = tuple(round_names[id] for id in np.flatnonzero(np.bincount(rows.round)).tolist())
+    tally = np.bincount(weighed.fate, minlength=len(Fate)).tolist()
+    left_out = {fate: tally[fate] for fate in Fate if fate and tally[fate]}
+    notes = [
+        f"Left out: {number_of(count, 'answer')} {fate}."
+        for fate, count in left_out.items()
+        if not (fate is Fate.OTHER_ROUND and selection.rounds)
+    ]
+    if len(rounds) > 1:
+        notes.append(
+            f"This mixes the rounds {listed(rounds)}; each annotator's latest answer counts. "
+            "--round chooses among them."
+        )
+    named = rounds if weighed.rounds else ()
+    return Counted(judgements, ids, weighed, named, left_out, tuple(notes))
+
+
+def _mark_outdated(
+    tx: Transaction, rows: AnnotationRows, fate: NDArray[np.int8], *, keep_earlier: bool
+) -> None:
+    pair = combine(rows.item, rows.annotator)
+    order = np.argsort(pair, kind="stable")
+    alone = run_starts(pair[order])
+    again = np.sort(order[~(alone & np.roll(alone, -1))])
+    if not len(again):
+        return
+    standing = again[last_of_each(combine(pair[again], rows.round[again], rows.assignment[again]))]
+    fate[np.setdiff1d(again, standing)] = Fate.REPLACED
+    if keep_earlier:
+        return
+    rivals = again[fate[again] == Fate.COUNTS]
+    known = read_assignments(tx, np.unique(rows.assignment[rivals]))
+    times = {id: entry.submitted or 0.0 for id, entry in known.items()}
+    submitted = [times.get(id, 0.0) for id in rows.assignment[rivals].tolist()]
+    # Rows are stored by import and then by assignment id, and the sort is stable.
+    rivals = rivals[np.lexsort((submitted, rows.round[rivals]))]
+    fate[rivals] = Fate.EARLIER
+    fate[rivals[last_of_each(pair[rivals])]] = Fate.COUNTS

@@ -1,0 +1,53 @@
+"""A number for each item that changes when the answers behind its truth do."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from corpusmith.core.arrays import Ints
+from corpusmith.store.counting import Weighed
+
+
+def fingerprints(weighed: Weighed, item_ids: Ints) -> Ints:
+    """The fingerprint of each of these items' counted answers.
+
+    It follows who gave which stored answer, so renaming a label leaves it alone, and how many
+    different labels the item was given, so a merge changes it just where two of them meet.
+    Stored decisions hold these numbers: changing the formula would make them all stale.
+    """
+    rows = weighed.counting()
+    wanted, place = np.unique(item_ids, return_inverse=True)
+    rows = rows.take(np.isin(rows.item, wanted))
+    item, size = np.searchsorted(wanted, rows.item), len(wanted)
+    stored = rows.stored.view(np.uint64)
+    total = np.zeros(size, dtype=np.uint64)
+    np.add.at(total, item, _mixed(_mixed(stored) + rows.annotator.astype(np.uint64)))
+
+    kind, places = weighed.layer.answers, dict[tuple[bool, str], int]()
+    uses = [
+        (code, places.setdefault(label, len(places)))
+        for code, answer in enumerate(() if kind.name == "number" else rows.values)
+        for label in [
+            *((False, name) for name in kind.labels_in(answer)),
+            *((True, span.label) for span in kind.spans_in(answer)),
+        ]
+    ]
+    variety = np.zeros(size, dtype=np.uint64)
+    if uses:
+        given = _incidence(item, rows.value, (size, len(rows.values)))
+        codes, labels = np.array(uses).T
+        met = given @ _incidence(codes, labels, (len(rows.values), len(places)))
+        variety = np.diff(met.indptr).astype(np.uint64)
+    return (total + variety)[place].view(np.int64)
+
+
+def _incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> "sparse.csr_array[np.float32]":
+    return sparse.csr_array((np.ones(len(rows), dtype=np.float32), (rows, columns)), shape=shape)
+
+
+def _mixed(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """SplitMix64's finaliser: nearby integers come out unrelated, so sums do not collide."""
+    bits = bits + np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))

@@ -1,0 +1,30 @@
+"""The tables as the code expects them. Only the migrations create them.
+
+Rows are added and never deleted: a revision, an undo or a review is a further row that points
+at an event. Writers take turns, so ids are handed out by the writer, and the order of ids is
+the order in time.
+"""
+
+from corpusmith.store.schema import (
+    answers,
+    crowd,
+    history,
+    items,
+    releases,
+    scheme,
+    submissions,
+    truth,
+)
+from corpusmith.store.schema.columns import metadata
+
+__all__ = [
+    "answers",
+    "crowd",
+    "history",
+    "items",
+    "metadata",
+    "releases",
+    "scheme",
+    "submissions",
+    "truth",
+]

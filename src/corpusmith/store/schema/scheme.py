@@ -1,0 +1,50 @@
+"""The annotation scheme: layers, their labels, and what became of the labels."""
+
+from sqlalchemy import Boolean, Column, Double, Index, Table, Text, text
+
+from corpusmith.store.schema.columns import event, identity, metadata, refers, required
+
+layers = Table(
+    "layers",
+    metadata,
+    identity(),
+    required("name"),
+    required("kind"),
+    Column("scale", Text),
+    Column("on_text", Text),
+    refers("over_id", "layers", optional=True),
+    required("declared", Boolean),
+    Column("question", Text),
+    refers("import_id", "imports", optional=True),
+    event(),
+    # Set when the imports that made and filled the layer are all undone, which frees its name.
+    refers("withdrawn_event_id", "events", optional=True),
+    Index(
+        "ix_layers_name",
+        "name",
+        unique=True,
+        sqlite_where=text("withdrawn_event_id IS NULL"),
+        postgresql_where=text("withdrawn_event_id IS NULL"),
+    ),
+)
+
+labels = Table(
+    "labels",
+    metadata,
+    identity(),
+    refers("layer_id", "layers"),
+    required("name"),
+    required("position", Double),  # a fraction, so that a label fits between two others
+    refers("import_id", "imports", optional=True),
+    event(),
+)
+
+label_changes = Table(
+    "label_changes",
+    metadata,
+    identity(),
+    refers("label_id", "labels"),
+    required("change"),  # retire, restore, withdraw; or rename, merge, with a target
+    refers("target_id", "labels", optional=True),
+    event(),
+)

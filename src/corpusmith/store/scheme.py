@@ -1,0 +1,158 @@
+"""Layers and labels. A rename or a merge is a recorded mapping, applied when answers are read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from corpusmith.core.errors import StateError, UsageError, listed, quoted, suggestion
+from corpusmith.core.kinds import Answer
+from corpusmith.core.layer import Layer
+from corpusmith.store.schema.scheme import label_changes, labels, layers
+from corpusmith.store.transaction import Transaction
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """The layers at one moment, and the ids behind their names."""
+
+    layers: Mapping[str, Layer]
+    layer_ids: Mapping[str, int]
+    label_ids: Mapping[tuple[str, str], int]
+    """(layer, label) -> the id that new answers use."""
+    label_names: Mapping[int, str]
+    """Any id that a stored answer may use -> what that label is called now."""
+
+    def pick(self, name: str | None) -> Layer:
+        """The layer of that name, or the only one."""
+        if not self.layers:
+            raise StateError(
+                "The store has no layer yet. Make one with `corpusmith import annotations FILE` "
+                "or `corpusmith layer add`."
+            )
+        if name is None and len(self.layers) > 1:
+            raise UsageError(f"Say which layer with --layer: {listed(self.layers)}.")
+        if name is not None and name not in self.layers:
+            raise StateError(f"There is no layer {quoted(name)}. {suggestion(name, self.layers)}")
+        return self.layers[name or next(iter(self.layers))]
+
+    def span_layer(self, layer: Layer) -> Layer:
+        """The layer whose spans a relation layer links; any other layer is its own."""
+        return self.layers[layer.over] if layer.over else layer
+
+    def retired_in(self, layer: Layer, answer: Answer | None) -> list[str]:
+        """The retired labels that an answer uses, those of a relation's ends included."""
+        if answer is None:
+            return []
+        used = set(layer.answers.labels_in(answer)) & set(layer.retired)
+        if layer.over:
+            ends = {span.label for span in layer.answers.spans_in(answer)}
+            used |= ends & set(self.span_layer(layer).retired)
+        return sorted(used)
+
+
+def read_scheme(tx: Transaction, as_of: int | None = None) -> Scheme:
+    """The scheme now, or with its labels as they were just after the event `as_of`."""
+    label_query = select(labels).order_by(labels.c.position, labels.c.id)
+    change_query = select(label_changes).order_by(label_changes.c.id)
+    if as_of is not None:
+        label_query = label_query.where(labels.c.event_id <= as_of)
+        change_query = change_query.where(label_changes.c.event_id <= as_of)
+    rows = {row.id: row for row in tx.rows(label_query)}
+    fate = {change.label_id: change for change in tx.rows(change_query)}
+
+    def heir(label_id: int) -> int:
+        while label_id in fate and fate[label_id].target_id:
+            label_id = fate[label_id].target_id
+        return label_id
+
+    names = {label_id: rows[heir(label_id)].name for label_id in rows}
+    state = {label_id: change.change for label_id, change in fate.items()}
+    layer_rows = tx.rows(
+        select(layers).where(layers.c.withdrawn_event_id.is_(None)).order_by(layers.c.id)
+    )
+    by_id = {row.id: row for row in layer_rows}
+    found: dict[str, Layer] = {}
+    label_ids: dict[tuple[str, str], int] = {}
+    for layer in layer_rows:
+        own = [
+            row
+            for row in rows.values()
+            if row.layer_id == layer.id and state.get(heir(row.id)) != "withdraw"
+        ]
+        live = {row.name: row.id for row in own if heir(row.id) == row.id}
+        former = sorted((row for row in own if row.name not in live), key=lambda row: row.id)
+        label_ids |= {(layer.name, name): label_id for name, label_id in live.items()}
+        found[layer.name] = Layer(
+            layer.name,
+            layer.kind,
+            layer.scale,
+            labels=tuple(live),
+            retired=tuple(name for name, id in live.items() if state.get(id) == "retire"),
+            on=by_id[layer.over_id or layer.id].on_text,
+            over=by_id[layer.over_id].name if layer.over_id else None,
+            declared=layer.declared,
+            question=layer.question,
+            aliases={row.name: names[row.id] for row in former},
+        )
+    return Scheme(found, {row.name: row.id for row in layer_rows}, label_ids, names)
+
+
+def save_layer(tx: Transaction, layer: Layer, import_id: int | None = None) -> None:
+    """Add a layer, or what an existing one has gained: labels, and the text it is on."""
+    scheme = read_scheme(tx)
+    layer_id = scheme.layer_ids.get(layer.name)
+    on_text = None if layer.over else layer.on
+    if layer_id is None:
+        layer_id = tx.add(
+            layers,
+            name=layer.name,
+            kind=layer.kind,
+            scale=layer.scale,
+            on_text=on_text,
+            over_id=scheme.layer_ids[layer.over] if layer.over else None,
+            declared=layer.declared,
+            question=layer.question,
+            import_id=import_id,
+        )
+    elif on_text and scheme.layers[layer.name].on is None:
+        tx.execute(layers.update().where(layers.c.id == layer_id).values(on_text=on_text))
+    stored = dict(
+        tx.rows(select(labels.c.id, labels.c.position).where(labels.c.layer_id == layer_id))
+    )
+    places = [stored.get(scheme.label_ids.get((layer.name, name))) for name in layer.labels]
+    for name, old, new in zip(layer.labels, places, _filled(places), strict=True):
+        if old is None:
+            tx.add(labels, layer_id=layer_id, name=name, position=new, import_id=import_id)
+
+
+def change_label(
+    tx: Transaction, layer: str, label: str, change: str, target: str | None = None
+) -> None:
+    """Record what becomes of a label. A `target` that is new takes the label's place."""
+    scheme = read_scheme(tx)
+    label_id = scheme.label_ids[layer, label]
+    target_id = scheme.label_ids.get((layer, target)) if target else None
+    if target and target_id is None:
+        position = tx.scalar(select(labels.c.position).where(labels.c.id == label_id))
+        target_id = tx.add(labels, layer_id=scheme.layer_ids[layer], name=target, position=position)
+        if label in scheme.layers[layer].retired and change == "rename":
+            tx.add(label_changes, label_id=target_id, change="retire")
+    tx.add(label_changes, label_id=label_id, change=change, target_id=target_id)
+
+
+def _filled(places: Sequence[float | None]) -> list[float]:
+    """Positions for the labels that have none, spread between their neighbours'."""
+    filled: list[float] = []
+    for index, place in enumerate(places):
+        if place is None:
+            ahead = next((at for at in range(index, len(places)) if places[at] is not None), None)
+            upper = None if ahead is None else places[ahead]
+            if ahead is None or upper is None:
+                place = filled[-1] + 1 if filled else 1.0
+            elif filled:
+                place = filled[-1] + (upper - filled[-1]) / (ahead - index + 1)
+            else:
+                place = upper - (ahead - index)
+        filled.append(place)
+    return filled
