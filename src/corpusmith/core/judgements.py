@@ -108,7 +108,9 @@ class Judgements:
 
     def to_frame(self) -> pd.DataFrame:
         """The long frame that `from_frame` takes."""
-        answers = self.values[self.value]
+        answers: Any = self.values[self.value]
+        if self.layer.scale == "ordinal":  # the frame must not lose the order, or unused points
+            answers = pd.Categorical.from_codes(self.value, pd.Index(self.values), ordered=True)
         return pd.DataFrame(
             {
                 "item": pd.Series(self.items[self.item]).infer_objects(),

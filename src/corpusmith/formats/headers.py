@@ -1,0 +1,71 @@
+"""Which column plays which role, from the header's names."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from corpusmith.core.errors import DataError, listed, quoted, suggestion
+from corpusmith.formats.table import Table
+
+
+def header_key(name: str) -> str:
+    """What spellings of one header share: `Worker ID`, `worker_id`, `WorkerId`."""
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def _with_ids(names: str) -> tuple[str, ...]:
+    return tuple(name + ending for name in names.split() for ending in ("", "id"))
+
+
+USUAL_NAMES = {
+    "item": (
+        *_with_ids("item task unit instance"),
+        *(f"{name}id" for name in ("doc", "document", "example", "sample", "sentence", "text")),
+        *("id", "uid", "idx", "tweetid", "questionid", "subjectid"),
+    ),
+    "annotator": _with_ids("annotator worker rater coder judge labeler labeller user participant"),
+    "label": (
+        *("label", "labels", "answer", "annotation", "rating", "response", "category", "class"),
+        *("code", "judgement", "judgment", "score", "value", "tag", "tags", "truth", "gold"),
+        *("goldlabel", "prediction", "predicted", "pred", "predictedlabel"),
+    ),
+    "text": ("text", "sentence", "content", "tweet"),
+    "round": ("round",),
+    "hit": _with_ids("hit"),
+    "assignment": _with_ids("assignment"),
+    "seconds": ("seconds",),
+    "spans": ("spans",),
+}
+_ROLE_OF = {name: role for role, names in USUAL_NAMES.items() for name in names}
+
+
+def roles_named(cells: Iterable[object]) -> set[str]:
+    """The roles that some cells would name, were they a header."""
+    keys = (header_key(cell) for cell in cells if isinstance(cell, str) and len(cell) < 40)
+    return {_ROLE_OF[key] for key in keys if key in _ROLE_OF}
+
+
+def spelled_like(table: Table, names: Iterable[str]) -> list[str]:
+    """The table's columns that have one of these names, however spelled or repeated."""
+    keys = {header_key(name) for name in names} - {""}
+    return [c for c in table.columns if header_key(re.sub(r" \(column \d+\)$", "", c)) in keys]
+
+
+def column_named(table: Table, name: str) -> str:
+    """The column that the user means by `name`."""
+    found = [name] if name in table else spelled_like(table, [name])
+    if len(found) != 1:
+        raise DataError(
+            f"{table.name} has no column {quoted(name)}. {suggestion(name, table.columns)}"
+        )
+    return found[0]
+
+
+def only(table: Table, role: str, candidates: Sequence[str]) -> str | None:
+    """The one column among `candidates`, or None. Several are refused unless they are equal."""
+    cells = [table[name].cells().tolist() for name in candidates] if len(candidates) > 1 else []
+    if any(other != cells[0] for other in cells[1:]):
+        raise DataError(
+            f"{table.name}: each of the columns {listed(candidates)} could be the {role}. "
+            f"Say which with --column {role}=NAME."
+        )
+    return candidates[0] if candidates else None

@@ -1,0 +1,72 @@
+"""What the user has said about how to read a file."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from corpusmith.core.errors import UsageError, choose, quoted
+from corpusmith.core.kinds import KINDS
+from corpusmith.core.layer import Layer
+
+ANNOTATOR_KINDS = ("expert", "crowd", "model")
+_CHOICES = {
+    "kind": tuple(KINDS),
+    "scale": tuple(scale for kind in KINDS.values() for scale in kind.scales),
+    "annotator_kind": ANNOTATOR_KINDS,
+    "layout": ("long", "wide", "transposed"),
+    "empty": ("answer", "unseen"),
+    "on_conflict": ("error", "first", "last"),
+    "decimal": (".", ","),
+}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Each field is the command-line option of that name; `columns` is `--column ROLE=NAME`."""
+
+    format: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    layout: str | None = None
+    columns: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
+    texts: Sequence[str] = ()
+    fields: Sequence[str] = ()
+    missing: Sequence[str] = ()
+    empty: str | None = None
+    on_conflict: str = "error"
+    layer: str | None = None
+    kind: str | None = None
+    scale: str | None = None
+    labels: Sequence[str] = ()
+    on: str | None = None
+    round: str | None = None
+    annotator: str | None = None
+    annotator_kind: str | None = None
+    known_layers: Mapping[str, Layer] = field(default_factory=dict)
+    """The layers of the store or release that the file is meant for."""
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if (value := getattr(self, name)) is not None:
+                choose(dict.fromkeys(choices), value, f"--{name.replace('_', '-')}")
+        for name in ("texts", "fields", "missing", "labels"):
+            value = getattr(self, name) or ()
+            given = (value,) if isinstance(value, str) else tuple(map(str, value))
+            object.__setattr__(self, name, given)
+
+    def named(self, role: str) -> tuple[str, ...]:
+        """The columns that the user gave this role."""
+        names = self.columns.get(role, ())
+        return (names,) if isinstance(names, str) else tuple(names)
+
+
+def column_roles(pairs: Iterable[str]) -> dict[str, list[str]]:
+    """`["label=Answer", ...]` as the `columns` of ReadOptions."""
+    roles: dict[str, list[str]] = {}
+    for pair in pairs:
+        role, equals, name = pair.partition("=")
+        if not equals:
+            raise UsageError(f"--column takes ROLE=NAME, like label=Answer, not {quoted(pair)}.")
+        roles.setdefault(role.strip().lower(), []).append(name)
+    return roles

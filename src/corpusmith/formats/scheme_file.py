@@ -1,0 +1,46 @@
+"""A scheme in TOML: a `[[layer]]` table, or a `[layers.NAME]` table, for each layer."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from corpusmith.core.errors import CorpusmithError, DataError, quoted, suggestion
+from corpusmith.core.labels import as_name
+from corpusmith.core.layer import Layer
+from corpusmith.formats.source import Source
+
+_KEYS = ("name", "kind", "scale", "labels", "on", "over", "question")
+
+
+def read_scheme_file(path: str | Path) -> list[Layer]:
+    try:
+        document = tomllib.loads(Source(path).text)
+    except tomllib.TOMLDecodeError as error:
+        raise DataError(f"{path} is not valid TOML: {error}.") from None
+    tables = document.get("layer") or document.get("layers")
+    if isinstance(tables, dict) and all(isinstance(table, dict) for table in tables.values()):
+        tables = [{"name": name, **table} for name, table in tables.items()]
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise DataError(
+            f"{path} defines no layer. Give each one a [[layer]] table with a name, a kind and "
+            "its labels."
+        )
+    layers = []
+    for number, table in enumerate(tables, start=1):
+        try:
+            layers.append(_layer(table))
+        except CorpusmithError as error:
+            raise DataError(f"{path}, layer {number}: {error}") from None
+    return layers
+
+
+def _layer(table: dict[str, Any]) -> Layer:
+    for key, value in table.items():
+        if key not in _KEYS:
+            raise DataError(f"There is no key {quoted(key)}. {suggestion(key, _KEYS)}")
+        if not isinstance(value, list if key == "labels" else str):
+            raise DataError(f"{quoted(key)} must be {'a list' if key == 'labels' else 'text'}.")
+    for key in ("name", "kind"):
+        if key not in table:
+            raise DataError(f"It needs a {quoted(key)}.")
+    return Layer(**{**table, "labels": tuple(map(as_name, table.get("labels", ())))})
