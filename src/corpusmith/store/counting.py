@@ -113,7 +113,8 @@ def weigh(
 ) -> Weighed:
     """Decide the fate of each of a layer's answers, or of those to some items."""
     rounds = read_rounds(tx)
-    asked = [pick_round(rounds, name) for name in dict.fromkeys(selection.rounds or ())]
+    names = [selection.rounds] if isinstance(selection.rounds, str) else selection.rounds or ()
+    asked = [pick_round(rounds, name) for name in dict.fromkeys(names)]
     frozen = asked[0].closed_event if len(asked) == 1 and selection.as_closed else None
     scheme = read_scheme(tx, frozen)
     chosen = scheme.pick(layer)

@@ -25,9 +25,15 @@ class Store:
     def __init__(self, url: URL) -> None:
         self.url = url
         self.path = file_of(url)
-        self.name = str(self.path or url.render_as_string(hide_password=True))
+        self.name = self.display(url)
         self._engine = connect(url)
         self._current = threading.local()
+
+    @staticmethod
+    def display(target: str | Path | URL) -> str:
+        """A store's path, or its URL without the password."""
+        url = target if isinstance(target, URL) else address(target)
+        return str(file_of(url) or url.render_as_string(hide_password=True))
 
     @classmethod
     def open(cls, target: str | Path) -> "Store":

@@ -27,6 +27,13 @@ def all_item_ids(tx: Transaction) -> Ints:
     return np.array([id for _, id in sorted(map(tuple, rows))], dtype=np.int64)
 
 
+def absent_items(tx: Transaction, among: Ints | None = None) -> Ints:
+    """The items that only undone imports named."""
+    query = select(items.c.id).where(~items.c.present)
+    rows = tx.rows_in(query, items.c.id, None if among is None else _if_few(tx, among))
+    return np.array([id for (id,) in rows], dtype=np.int64)
+
+
 def item_ids(tx: Transaction, names: Sequence[str] | Objects, *, absent: bool = False) -> Ints:
     """The id of each name, or 0. With `absent`, items whose imports were undone are found too."""
     query = select(items.c.name, items.c.id)
@@ -98,7 +105,7 @@ def read_column(tx: Transaction, name: str, ids: Ints) -> Objects:
 def ensure_items(tx: Transaction, names: Objects, import_id: int) -> tuple[Ints, int]:
     """The id of each of these distinct names, adding what is missing; and how many were."""
     ids = item_ids(tx, names, absent=True)
-    gone = np.intersect1d(ids, tx.columns(select(items.c.id).where(~items.c.present))[0])
+    gone = np.intersect1d(ids, absent_items(tx))
     tx.update_in(items, gone, present=True, import_id=import_id)
     new = np.array(sorted(np.flatnonzero(ids == 0).tolist(), key=names.__getitem__), dtype=np.intp)
     ids[new] = tx.insert(items, name=names[new], present=Each(True), import_id=Each(import_id))

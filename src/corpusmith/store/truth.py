@@ -18,7 +18,7 @@ from corpusmith.store.checks import imported_check_items
 from corpusmith.store.counting import Selection, Weighed, weigh
 from corpusmith.store.fingerprints import fingerprints
 from corpusmith.store.history import not_undone
-from corpusmith.store.items import item_names
+from corpusmith.store.items import absent_items, item_names
 from corpusmith.store.rounds import read_rounds
 from corpusmith.store.schema.truth import adjudications, decisions
 from corpusmith.store.scheme import Scheme, read_scheme
@@ -184,7 +184,7 @@ def _standing(
         rows = list(tx.rows_in(query, column.id, ids))
     rows.sort(key=lambda row: row.manual)
     standing = {row.item_id: row for row in rows if row.status != "withdrawn"}
-    for item_id in imported_check_items(tx, items).tolist():
+    for item_id in [*imported_check_items(tx, items).tolist(), *absent_items(tx, items).tolist()]:
         standing.pop(item_id, None)
     return list(standing.values())
 

@@ -1,0 +1,6 @@
+"""`python -m corpusmith`."""
+
+from corpusmith.cli.main import main
+
+if __name__ == "__main__":
+    main()

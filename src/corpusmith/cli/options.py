@@ -1,0 +1,35 @@
+"""The options that many commands share."""
+
+from typing import Annotated
+
+from typer import Option
+
+DEFAULT_DB = "corpus.db"
+
+Db = Annotated[
+    str, Option("--db", envvar="CORPUSMITH_DB", metavar="PATH|URL", help="The store to use.")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON document, and nothing else.")]
+LayerName = Annotated[
+    str | None, Option("--layer", metavar="NAME", help="The layer, if there are several.")
+]
+Rounds = Annotated[
+    list[str] | None,
+    Option("--round", metavar="NAME", help="Only this round; repeatable. A pilot must be named."),
+]
+Seed = Annotated[int, Option("--seed", min=0, help="The seed of whatever is random.")]
+Confidence = Annotated[float, Option("--confidence", help="The level of the intervals.")]
+Actor = Annotated[
+    str | None, Option("--as", metavar="NAME", help="Who is deciding; by default, your login.")
+]
+Reason = Annotated[str | None, Option("--reason", metavar="TEXT", help="Why, for the record.")]
+Markdown = Annotated[bool, Option("--markdown", help="Print Markdown.")]
+Latex = Annotated[bool, Option("--latex", help="Print LaTeX tables, for booktabs.")]
+
+
+def comma_list(text: str | None) -> list[str]:
+    """`a,b,c` as a list. An entry that holds a comma goes in double quotes."""
+    import csv
+
+    entries = next(csv.reader([text], skipinitialspace=True), []) if text else []
+    return [entry.strip() for entry in entries if entry.strip()]

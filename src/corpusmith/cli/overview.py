@@ -1,0 +1,49 @@
+"""`init`, `status` and `describe`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from corpusmith.cli.options import DEFAULT_DB, Db, Json, LayerName
+from corpusmith.cli.output import emit
+from corpusmith.corpus.front import Corpus
+from corpusmith.report.overview import description_view, status_view
+
+
+def init(
+    scheme: Annotated[
+        Path | None, Option(metavar="FILE.toml", help="A file that defines the layers.")
+    ] = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Make a new store. A first import makes one too, and infers its layer.
+
+    Example: `corpusmith init --scheme scheme.toml`
+    """
+    with Corpus.create(db, scheme or ()) as corpus:
+        emit(corpus.status(), status_view, as_json)
+
+
+def status(db: Db = DEFAULT_DB, as_json: Json = False) -> None:
+    """Show what the store holds, and the sensible next command."""
+    with Corpus.open(db) as corpus:
+        emit(corpus.status(), status_view, as_json)
+
+
+def describe(
+    layer: LayerName = None,
+    by: Annotated[
+        str | None, Option(metavar="field:NAME", help="Also for each value of a metadata field.")
+    ] = None,
+    top: Annotated[int, Option(min=0, help="How many of the commonest words to show.")] = 15,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Show text lengths, and word and label frequencies.
+
+    Example: `corpusmith describe --by field:domain`
+    """
+    with Corpus.open(db) as corpus:
+        emit(corpus.describe(layer, by=by, top=top), description_view, as_json)

@@ -1,0 +1,102 @@
+"""Who annotated: listing them, setting their kind, and merging two ids of one person."""
+
+import builtins
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from corpusmith.core.arrays import combine
+from corpusmith.core.errors import StateError, UsageError, choose, counted, quoted
+from corpusmith.corpus.workflow import Workflow
+from corpusmith.formats.options import ANNOTATOR_KINDS
+from corpusmith.store.annotations import count_by_annotator
+from corpusmith.store.annotators import change_annotators, read_roster
+from corpusmith.store.counting import EVERYTHING, weigh
+from corpusmith.store.scheme import read_scheme
+from corpusmith.store.transaction import Transaction
+
+
+@dataclass(frozen=True)
+class AnnotatorSummary:
+    """`merged` are the other ids that this annotator's answers came under."""
+
+    name: str
+    kind: str
+    annotations: int
+    excluded: bool
+    merged: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Merged:
+    into: str
+    merged: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+class Annotators(Workflow):
+    def list(self) -> builtins.list[AnnotatorSummary]:
+        """Everyone who has an answer in the store, by name."""
+        with self._store.reading() as tx:
+            return summaries(tx)
+
+    def set_kind(self, names: str | Sequence[str], kind: str, *, reason: str | None = None) -> None:
+        """Make annotators `expert`, `crowd` or `model`. Models stay out of agreement and truth."""
+        choose(dict.fromkeys(ANNOTATOR_KINDS), kind, "kind of annotator")
+        with self._store.writing("annotators set-kind", reason=reason) as tx:
+            roster = read_roster(tx)
+            people = {roster.pick(name) for name in _several(names)}
+            change_annotators(tx, sorted(p.id for p in people if p.kind != kind), "kind", kind=kind)
+
+    def merge(self, names: str | Sequence[str], into: str, *, reason: str | None = None) -> Merged:
+        """Count several ids as one annotator. Where both answered an item, the later counts."""
+        with self._store.writing("annotators merge", reason=reason) as tx:
+            roster = read_roster(tx)
+            target = roster.pick(into)
+            people = sorted(
+                {roster.pick(n) for n in _several(names)} - {target}, key=lambda p: p.id
+            )
+            if not people:
+                raise UsageError(f"Name an annotator other than {quoted(into)} to merge into them.")
+            for person in people:
+                if (person.excluded, person.kind == "model") != (
+                    target.excluded,
+                    target.kind == "model",
+                ):
+                    raise StateError(
+                        f"Only one of {quoted(person.name)} and {quoted(target.name)} is excluded "
+                        "or a model, so merging would change whose answers count. Make them alike "
+                        "first."
+                    )
+            before = _answered_pairs(tx)
+            change_annotators(tx, [person.id for person in people], "merge", target_id=target.id)
+            shared = before - _answered_pairs(tx)
+        notes = [f"{counted(shared, 'answer')} now met by a later one of theirs no longer count."]
+        return Merged(target.name, tuple(p.name for p in people), tuple(notes * bool(shared)))
+
+
+def summaries(tx: Transaction) -> list[AnnotatorSummary]:
+    roster = read_roster(tx)
+    counts: Counter[str] = Counter()
+    for id, count in count_by_annotator(tx).items():
+        counts[roster.by_id[id].name] += count
+    merged: dict[str, tuple[str, ...]] = {}
+    for name, person in sorted(roster.by_name.items()):
+        if name != person.name:
+            merged[person.name] = (*merged.get(person.name, ()), name)
+    people = (roster.by_name[name] for name in sorted(counts))
+    return [
+        AnnotatorSummary(p.name, p.kind, counts[p.name], p.excluded, merged.get(p.name, ()))
+        for p in people
+    ]
+
+
+def _several(names: str | Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def _answered_pairs(tx: Transaction) -> int:
+    layers = (weigh(tx, name, EVERYTHING).rows for name in read_scheme(tx).layers)
+    return sum(len(np.unique(combine(rows.item, rows.annotator))) for rows in layers)

@@ -1,0 +1,158 @@
+"""What the corpus is like: text lengths, and word and label frequencies."""
+
+import re
+import sys
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+
+from corpusmith.core.arrays import Bools, Floats, Ints, Objects
+from corpusmith.core.errors import UsageError, quoted
+from corpusmith.core.labels import sorted_labels
+from corpusmith.core.layer import Layer
+from corpusmith.formats.cell_text import cell_text
+from corpusmith.store.annotations import AnnotationRows
+from corpusmith.store.checks import imported_check_items
+from corpusmith.store.counting import weigh
+from corpusmith.store.database import Store
+from corpusmith.store.items import all_item_ids, read_column, read_items
+from corpusmith.store.scheme import read_scheme
+from corpusmith.store.truth import read_truth
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"  # kana and Chinese characters
+
+
+@dataclass(frozen=True)
+class Spread:
+    count: int
+    min: float
+    median: float
+    mean: float
+    max: float
+
+    @classmethod
+    def of(cls, values: Floats | list[int]) -> "Spread | None":
+        if not len(values):
+            return None
+        least, median, most = np.quantile(values, [0, 0.5, 1]).tolist()
+        return cls(len(values), least, median, float(np.mean(values)), most)
+
+
+@dataclass(frozen=True)
+class TextSummary:
+    """`tokens` are all the words, and `types` the different ones, case aside."""
+
+    name: str
+    characters: Spread | None
+    words: Spread | None
+    tokens: int
+    types: int
+    commonest: Mapping[str, int]
+
+
+@dataclass(frozen=True)
+class LayerSummary:
+    """Label counts in the answers that count and in the truth, or the spread of the numbers."""
+
+    name: str
+    kind: str
+    annotations: int
+    resolved: int
+    answers_per_item: Spread | None
+    labels: Mapping[str, int] = field(default_factory=dict)
+    truth: Mapping[str, int] = field(default_factory=dict)
+    numbers: Spread | None = None
+    true_numbers: Spread | None = None
+
+
+@dataclass(frozen=True)
+class Description:
+    """Imported checks are left out. `groups` describes the items with each value of `by`."""
+
+    items: int
+    texts: tuple[TextSummary, ...]
+    layers: tuple[LayerSummary, ...]
+    by: str | None = None
+    groups: Mapping[str, "Description"] = field(default_factory=dict)
+
+
+def describe(store: Store, layer: str | None, by: str | None, top: int) -> Description:
+    if by and not by.startswith("field:"):
+        raise UsageError(f"--by takes field:NAME, not {quoted(by)}.")
+    with store.reading() as tx:
+        scheme = read_scheme(tx)
+        ids = np.setdiff1d(all_item_ids(tx), imported_check_items(tx))
+        texts = read_items(tx, ids, fields=()).texts
+        layers = []
+        for chosen in [scheme.pick(layer)] if layer else scheme.layers.values():
+            truth = read_truth(tx, chosen.name).query("status == 'resolved'")
+            decided, answers = truth["item_id"].to_numpy(), truth["label"].to_numpy()
+            layers.append((chosen, weigh(tx, chosen.name).counting(), decided, answers))
+        values = read_column(tx, by.removeprefix("field:"), ids) if by else np.empty(0)
+
+    def summary(chosen: Bools, groups: Mapping[str, Description]) -> Description:
+        own = ids[chosen]
+        return Description(
+            len(own),
+            tuple(_text_summary(name, column[chosen], top) for name, column in texts.items()),
+            tuple(
+                _layer_summary(layer, rows.take(np.isin(rows.item, own)), truth[np.isin(at, own)])
+                for layer, rows, at, truth in layers
+            ),
+            by if groups else None,
+            groups,
+        )
+
+    names = np.array([cell_text(value) or "(none)" for value in values], dtype=object)
+    groups = {name: summary(names == name, {}) for name in sorted_labels(set(names))}
+    return summary(np.ones(len(ids), dtype=bool), groups)
+
+
+def label_counts(layer: Layer, codes: Ints, answers: Objects) -> Counter[str]:
+    """How often coded answers use each label."""
+    counts: Counter[str] = Counter()
+    for answer, count in zip(answers, np.bincount(codes).tolist(), strict=False):
+        for label in layer.answers.labels_in(answer):
+            counts[label] += count
+    return counts
+
+
+@cache
+def _word() -> re.Pattern[str]:
+    """Letters with their combining marks, which `\\w` lacks; one character where no spaces are."""
+    every = map(chr, range(min(sys.maxunicode, 0x1FFFF)))
+    marks = "".join(sign for sign in every if unicodedata.category(sign).startswith("M"))
+    letters = f"[^\\W{_UNSPACED}](?:[^\\W{_UNSPACED}]|[{marks}])*"
+    return re.compile(f"[{_UNSPACED}]|{letters}(?:['’]{letters})*")
+
+
+def _text_summary(name: str, column: Objects, top: int) -> TextSummary:
+    texts = [text for text in column if text is not None]
+    counts: Counter[str] = Counter()
+    lengths = []
+    for text in texts:
+        words = _word().findall(text.lower())
+        counts.update(words)
+        lengths.append(len(words))
+    commonest = dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))[:top])
+    characters = Spread.of([len(text) for text in texts])
+    return TextSummary(name, characters, Spread.of(lengths), counts.total(), len(counts), commonest)
+
+
+def _layer_summary(layer: Layer, rows: AnnotationRows, truth: Objects) -> LayerSummary:
+    per_item = Spread.of(np.unique(rows.item, return_counts=True)[1].tolist())
+    head = (layer.name, layer.kind, len(rows), len(truth), per_item)
+    if layer.kind == "number":
+        given, decided = rows.values.astype(float)[rows.value], truth.astype(float)
+        return LayerSummary(*head, numbers=Spread.of(given), true_numbers=Spread.of(decided))
+    answered = label_counts(layer, rows.value, rows.values)
+    settled = label_counts(layer, np.arange(len(truth)), truth)
+    return LayerSummary(
+        *head,
+        labels={label: answered[label] for label in layer.labels},
+        truth={label: settled[label] for label in layer.labels},
+    )

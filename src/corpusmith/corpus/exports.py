@@ -1,0 +1,142 @@
+"""Writing items, annotations, checks and truth to files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from corpusmith.core.arrays import Ints, objects
+from corpusmith.core.errors import StateError, counted, quoted
+from corpusmith.core.items import Items
+from corpusmith.core.layer import Layer
+from corpusmith.corpus.annotation_table import annotation_table
+from corpusmith.corpus.workflow import Workflow
+from corpusmith.formats.export import Export
+from corpusmith.formats.registry import WRITERS, write_export
+from corpusmith.store.checks import read_checks
+from corpusmith.store.counting import Selection
+from corpusmith.store.items import all_item_ids, read_items
+from corpusmith.store.scheme import Scheme, read_scheme
+from corpusmith.store.transaction import Transaction
+from corpusmith.store.truth import read_truth
+
+
+@dataclass(frozen=True)
+class Exported:
+    path: str
+    role: str
+    rows: int
+    layers: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+class Exports(Workflow):
+    """The format is `format`, else the one that the file's extension names."""
+
+    def items(self, out: str | Path, *, format: str | None = None) -> Exported:
+        """Every item with its texts and metadata."""
+        with self._store.reading() as tx:
+            items = read_items(tx, all_item_ids(tx))
+        return _written(out, Export("items", items, np.arange(len(items))), format)
+
+    def annotations(
+        self,
+        out: str | Path,
+        *,
+        layer: str | None = None,
+        rounds: Sequence[str] | None = None,
+        counted_only: bool = False,
+        texts: bool = False,
+        format: str | None = None,
+    ) -> Exported:
+        """Every answer that stands, marked where it does not count; or only those that count."""
+        rest = not counted_only
+        selection = Selection(rounds, rest, rest, rest, rest, rest, rest)
+        with self._store.reading() as tx:
+            names = [layer.name for layer in _layers(read_scheme(tx), layer)]
+            table = annotation_table(tx, names, selection)
+            items, item = _items(tx, table.item_ids, texts=texts or format in WRITERS)
+        export = Export("annotations", items, item, table.layers, table.answers, table.columns)
+        return _written(out, export, format, table.notes)
+
+    def checks(
+        self, out: str | Path, *, layer: str | None = None, format: str | None = None
+    ) -> Exported:
+        """The imported checks in use, with their texts: a row for each answer that one accepts."""
+        with self._store.reading() as tx:
+            scheme = read_scheme(tx)
+            chosen = scheme.pick(layer)
+            rows = [
+                (check, answer)
+                for check in read_checks(tx, scheme, chosen)
+                if not check.promoted and not check.retired
+                for answer in check.accepted
+            ]
+            ids = np.array([check.item_id for check, _ in rows], dtype=np.int64)
+            items, item = _items(tx, ids, texts=True)
+        limits = {n: [getattr(check, n) for check, _ in rows] for n in ("tolerance", "min_f1")}
+        columns = {n: column for n, column in limits.items() if set(column) - {None}}
+        layers = _layers(scheme, chosen.name)
+        answers = (objects([None] * len(rows)), objects([answer for _, answer in rows]))
+        export = Export("checks", items, item, layers, answers[-len(layers) :], columns)
+        return _written(out, export, format)
+
+    def truth(
+        self,
+        out: str | Path,
+        *,
+        layer: str | None = None,
+        soft: bool = False,
+        texts: bool = False,
+        format: str | None = None,
+    ) -> Exported:
+        """Each decided item with its status, confidence and method; `soft` adds distributions."""
+        with self._store.reading() as tx:
+            layers = _layers(read_scheme(tx), layer)
+            truth = read_truth(tx, layers[-1].name, details=soft)
+            if truth.empty:
+                raise StateError(
+                    f"Layer {quoted(layers[-1].name)} has no truth yet. "
+                    "Run `corpusmith adjudicate`."
+                )
+            answers = [truth["label"].to_numpy()]
+            if len(layers) > 1:
+                spans = read_truth(tx, layers[0].name)["label"].to_dict()
+                answers.insert(0, objects([spans.get(name) for name in truth.index]))
+            wanted = texts or format in WRITERS
+            items, item = _items(tx, truth["item_id"].to_numpy(), texts=wanted)
+        columns: dict[str, Any] = {
+            "status": truth["status"].to_numpy(),
+            "confidence": [None if np.isnan(c) else c for c in truth["confidence"].tolist()],
+            "method": truth["method"].to_numpy(),
+        }
+        if soft:
+            columns["soft"] = truth["distribution"].to_numpy()
+        stale = int(truth["stale"].notna().sum())
+        notes = [f"This holds {counted(stale, 'stale decision')}; see `corpusmith status`."]
+        export = Export("truth", items, item, layers, tuple(answers), columns)
+        return _written(out, export, format, notes * bool(stale))
+
+
+def _layers(scheme: Scheme, name: str | None) -> tuple[Layer, ...]:
+    """The layer named, after its spans if it is of relations. Those two alone need no name."""
+    last = next(reversed(list(scheme.layers.values())), None)
+    if name is None and last and last.over and len(scheme.layers) == 2:
+        name = last.name
+    layer = scheme.pick(name)
+    return (scheme.span_layer(layer), layer) if layer.over else (layer,)
+
+
+def _items(tx: Transaction, ids: Ints, *, texts: bool) -> tuple[Items, Ints]:
+    distinct, item = np.unique(ids, return_inverse=True)
+    return read_items(tx, distinct, texts=None if texts else (), fields=()), item
+
+
+def _written(
+    out: str | Path, export: Export, format: str | None, notes: Sequence[str] = ()
+) -> Exported:
+    lost = write_export(out, export, format)
+    layers = tuple(layer.name for layer in export.layers)
+    return Exported(str(out), export.role, len(export), layers, (*notes, *lost))

@@ -1,0 +1,152 @@
+"""`Corpus`, the small front for the workflows."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from corpusmith.core.errors import StateError
+from corpusmith.store.database import Store, exists, in_store
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from corpusmith.core.judgements import Judgements
+    from corpusmith.core.layer import Layer
+    from corpusmith.corpus.agreement import Agreement
+    from corpusmith.corpus.annotators import Annotators
+    from corpusmith.corpus.description import Description
+    from corpusmith.corpus.exports import Exports
+    from corpusmith.corpus.imports import Imports
+    from corpusmith.corpus.layers import Layers
+    from corpusmith.corpus.releases import Releases
+    from corpusmith.corpus.scoring import Scoring
+    from corpusmith.corpus.splits import Splits
+    from corpusmith.corpus.status import Status
+    from corpusmith.corpus.truth import Truth
+
+T = TypeVar("T")
+
+DEFAULT_STORE = "corpus.db"
+
+
+class _Group:
+    """The workflow class that has the attribute's name, loaded at first use to start quickly."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, corpus: Corpus | None, owner: type) -> Any:
+        if corpus is None:
+            return self
+        module = import_module(f"corpusmith.corpus.{self._name}")
+        return getattr(module, self._name.capitalize())(corpus)
+
+
+def _group() -> Any:
+    return _Group()
+
+
+class Corpus:
+    """A store, and everything that can be done with it.
+
+    Each group of commands is an attribute: `corpusmith import items FILE` is
+    `corpus.imports.items(FILE)`.
+    """
+
+    layers: Layers = _group()
+    annotators: Annotators = _group()
+    imports: Imports = _group()
+    exports: Exports = _group()
+    agreement: Agreement = _group()
+    truth: Truth = _group()
+    splits: Splits = _group()
+    releases: Releases = _group()
+    scoring: Scoring = _group()
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    @classmethod
+    def open(cls, target: str | Path = DEFAULT_STORE) -> Self:
+        """An existing store."""
+        return cls(Store.open(target))
+
+    @classmethod
+    def create(
+        cls, target: str | Path = DEFAULT_STORE, scheme: str | Path | Sequence[Layer] = ()
+    ) -> Self:
+        """A new store, with the layers of a scheme file or those given."""
+        if exists(target):
+            raise StateError(
+                f"{Store.display(target)} exists already, and is left as it is. Use another --db "
+                "for a new store, or `corpusmith layer add` to add to this one."
+            )
+        cls.working_in(target, lambda corpus: corpus.layers.add_scheme(scheme))
+        return cls.open(target)
+
+    @classmethod
+    def working_in(
+        cls, target: str | Path, work: Callable[[Corpus], T], *, keep_new: bool = True
+    ) -> T:
+        """Do `work` in a store that is made if need be, and kept only if the work succeeds."""
+        return in_store(target, lambda store: work(cls(store)), keep_new=keep_new)
+
+    @classmethod
+    @contextmanager
+    def scratch(cls) -> Iterator[Self]:
+        """An empty store that is gone afterwards, to treat a file just as if it were imported."""
+        with (
+            tempfile.TemporaryDirectory(prefix="corpusmith-") as folder,
+            cls.create(Path(folder) / DEFAULT_STORE) as corpus,
+        ):
+            yield corpus
+
+    def close(self) -> None:
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def status(self) -> Status:
+        """What the store holds, and the sensible next command."""
+        from corpusmith.corpus.status import status
+
+        return status(self.store)
+
+    def describe(
+        self, layer: str | None = None, *, by: str | None = None, top: int = 15
+    ) -> Description:
+        """Text lengths, and word and label frequencies; `by` is `field:NAME`."""
+        from corpusmith.corpus.description import describe
+
+        return describe(self.store, layer, by, top)
+
+    def items(self) -> pd.DataFrame:
+        """Every item's texts and metadata, indexed by item."""
+        from corpusmith.store.items import all_item_ids, read_items
+
+        with self.store.reading() as tx:
+            return read_items(tx, all_item_ids(tx)).to_frame()
+
+    def judgements(
+        self, layer: str | None = None, *, rounds: Sequence[str] | None = None, models: bool = False
+    ) -> Judgements:
+        """The answers that count, coded, with their scheme. Every statistic takes these."""
+        from corpusmith.store.counting import Selection, counted
+
+        with self.store.reading() as tx:
+            return counted(tx, layer, Selection(rounds, models=models)).judgements
+
+    def annotations(
+        self, layer: str | None = None, *, rounds: Sequence[str] | None = None, models: bool = False
+    ) -> pd.DataFrame:
+        """The answers that count, as a frame of `item`, `annotator` and `label`."""
+        return self.judgements(layer, rounds=rounds, models=models).to_frame()

@@ -1,0 +1,78 @@
+"""Finding or adding the annotators of a file's rows."""
+
+import numpy as np
+
+from corpusmith.core.arrays import Ints
+from corpusmith.core.errors import DataError, StateError, listed, quoted
+from corpusmith.core.labels import label_key
+from corpusmith.corpus.importing.run import ImportRun
+from corpusmith.formats.cells import flags_in
+from corpusmith.formats.options import ANNOTATOR_KINDS
+from corpusmith.formats.table import Table, is_blank
+from corpusmith.store.annotations import count_by_annotator
+from corpusmith.store.annotators import Roster, add_annotators, change_annotators, read_roster
+
+
+def annotator_ids(run: ImportRun, table: Table, usual_kind: str | None) -> tuple[Ints, Roster]:
+    """The id of each row's annotator. New ones get the kind stated, else the format's usual one."""
+    names, tx = table["annotator"], run.tx
+    stated = _stated_kinds(run, table)
+    roster = read_roster(tx)
+    new = [name for name in names.values if name not in roster.by_name]
+    _warn_of_twins(run, new, roster)
+    add_annotators(tx, {name: stated.get(name) or usual_kind or "expert" for name in new})
+    run.added["annotators"] += len(new)
+
+    old = {name: roster.by_name[name] for name in names.values if name in roster.by_name}
+    wanted = {
+        name: stated.get(name) or (usual_kind if person.kind == "expert" else None) or person.kind
+        for name, person in old.items()
+    }
+    if differing := sorted(name for name, kind in wanted.items() if kind != old[name].kind):
+        answering = {roster.by_id[id].id for id in count_by_annotator(tx)}
+        for name in differing:
+            if old[name].id not in answering:
+                change_annotators(tx, [old[name].id], "kind", kind=wanted[name])
+            elif name in stated:
+                raise StateError(
+                    f"Annotator {quoted(name)} is of kind {old[name].kind}, not {stated[name]}. "
+                    "Change that first, with `corpusmith annotators set-kind`."
+                )
+    roster = read_roster(tx)
+    if "excluded" in table:
+        flagged = set(names.cells()[flags_in(table, "excluded", run.findings).where(bool)])
+        change_annotators(tx, [roster.by_name[n].id for n in sorted(flagged & set(new))], "exclude")
+    return np.array([roster.by_name[n].id for n in names.values], np.int32)[names.codes], roster
+
+
+def _stated_kinds(run: ImportRun, table: Table) -> dict[str, str]:
+    names = table["annotator"]
+    if run.options.annotator_kind:
+        return dict.fromkeys(names.values, run.options.annotator_kind)
+    if "annotator_kind" not in table:
+        return {}
+
+    def parse(cell: object) -> str | None:
+        kind = None if is_blank(cell) else label_key(str(cell))
+        if kind and kind not in ANNOTATOR_KINDS:
+            raise DataError(f"An annotator's kind is one of {listed(ANNOTATOR_KINDS)}, not {kind}.")
+        return kind
+
+    kinds, _ = run.findings.parsed(table, table["annotator_kind"], parse)
+    stated = {name: kind for name, kind in zip(names.cells(), kinds.cells(), strict=True) if kind}
+    other = kinds.where(bool) & (names.map(stated.get).cells() != kinds.cells())
+    run.findings.bad_rows(
+        table, other, lambda row: f"Annotator {quoted(names[row])} has another kind further down."
+    )
+    return stated
+
+
+def _warn_of_twins(run: ImportRun, new: list[str], roster: Roster) -> None:
+    """Ids are kept exactly, but `Ann` beside `ann` is far more often one person than two."""
+    seen = {name.casefold(): name for name in roster.by_name}
+    for name in sorted(new):
+        if (twin := seen.setdefault(name.casefold(), name)) != name:
+            run.findings.note(
+                f"{quoted(twin)} and {quoted(name)} count as two annotators. If they are one, "
+                "correct the file or use `corpusmith annotators merge`."
+            )

@@ -1,0 +1,167 @@
+"""Finding or adding the assignments of a file's rows, and keeping their statuses up to date."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+
+from corpusmith.core.arrays import Floats, Ints, combine
+from corpusmith.core.errors import DataError, counted, listed, quoted
+from corpusmith.core.labels import label_key
+from corpusmith.corpus.importing.run import ImportRun
+from corpusmith.formats.cells import ids_in, numbers_in
+from corpusmith.formats.table import Column, Table, is_blank
+from corpusmith.store import assignments as stored
+from corpusmith.store.annotators import Roster
+from corpusmith.store.assignments import Assignment
+
+STATUSES = ("submitted", "approved", "rejected")
+_FACTS = ("submitted", "seconds", "reward", "details")
+
+
+def assignment_ids(
+    run: ImportRun, table: Table, annotators: Ints, rounds: Ints, roster: Roster
+) -> tuple[Ints, Ints, Floats]:
+    """For each row: its assignment's id or 0, that assignment's rank by name, and own seconds."""
+    names, hits = (ids_in(table, n, run.findings, required=False) for n in ("assignment", "hit"))
+    seconds = _amounts(run, table, "seconds")
+    named = names.where(bool)
+    own_seconds = np.where(named, np.nan, seconds.values.astype(float)[seconds.codes])
+    ids, ranks = np.zeros(len(table), dtype=np.int32), np.zeros(len(table), dtype=np.int32)
+    rows = np.flatnonzero(named | hits.where(bool))
+    if not len(rows):
+        return ids, ranks, own_seconds
+
+    facts = {
+        "submitted": run.findings.parsed(table, table.get("submitted"), _time)[0],
+        "seconds": Column.of(np.where(named, seconds.cells(), np.array(None))),
+        "reward": _amounts(run, table, "reward"),
+        "status": run.findings.parsed(table, table.get("status"), _status)[0],
+    }
+    key = combine(names.codes[rows], hits.codes[rows], annotators[rows], rounds[rows])
+    _, first, group = np.unique(key, return_index=True, return_inverse=True)
+    settled = {
+        name: _shared(run, table, name, column, rows, group) for name, column in facts.items()
+    }
+    details, reasons = table.get("details"), table.get("reason")
+    found = [
+        Assignment(
+            0,
+            names[row] or "",
+            hits[row] or "",
+            int(annotators[row]),
+            int(rounds[row]),
+            settled["submitted"][at],
+            settled["seconds"][at],
+            settled["reward"][at],
+            details[row],
+        )
+        for at, row in enumerate(rows[first].tolist())
+    ]
+    order = sorted(range(len(found)), key=lambda at: found[at][1:5])
+    own = np.zeros(len(found), dtype=np.int32)
+    own[order] = _find_or_add(run, [found[at] for at in order], roster)
+    verdicts = [
+        (int(own[at]), status, reasons[rows[first[at]]] or None)
+        for at in order
+        if (status := settled["status"][at])
+    ]
+    _record_statuses(run, verdicts, {int(own[at]): found[at].name for at in order})
+    ids[rows], ranks[rows] = own[group], np.argsort(order)[group] + 1
+    return ids, ranks, own_seconds
+
+
+def _shared(
+    run: ImportRun, table: Table, name: str, column: Column, rows: Ints, group: Ints
+) -> list[Any]:
+    """Each assignment's one value. It may be given on all of its rows or on some."""
+    given = column.where(lambda cell: cell is not None)[rows]
+    giver = np.full(group.max() + 1, -1)
+    giver[group[given][::-1]] = rows[given][::-1]
+    other = rows[given & (column.codes[rows] != column.codes[giver[group]])]
+    run.findings.bad_rows(
+        table,
+        other,
+        f"An earlier row gives this assignment another {quoted(name)}, which is the whole "
+        f"assignment's. Make them agree, or pass over the column with --column {name}= alone.",
+    )
+    return [None if row < 0 else column[row] for row in giver.tolist()]
+
+
+def _find_or_add(run: ImportRun, found: list[Assignment], roster: Roster) -> list[int]:
+    def identity(entry: Assignment) -> tuple[object, ...]:
+        return entry.name, entry.hit, roster.by_id[entry.annotator_id].id, entry.round_id
+
+    known = {identity(entry): entry for entry in stored.read_assignments(run.tx).values()}
+    answered = set(stored.answered_assignments(run.tx).tolist()) if known else set()
+    new = [entry for entry in found if identity(entry) not in known]
+    for entry in found:
+        if old := known.get(identity(entry)):
+            # What an undone import said gives way; otherwise only gaps are filled.
+            kept = {n: getattr(old, n) for n in _FACTS if getattr(old, n) is not None}
+            now = entry._replace(id=old.id, **(kept if old.id in answered else {}))
+            if now[5:] != old[5:]:
+                stored.update_assignment(run.tx, now)
+    added = stored.add_assignments(run.tx, new, run.id).tolist()
+    known |= {identity(entry): entry._replace(id=id) for entry, id in zip(new, added, strict=True)}
+    run.added["assignments"] += len(new)
+    return [known[identity(entry)].id for entry in found]
+
+
+def _record_statuses(
+    run: ImportRun, verdicts: list[tuple[int, str, str | None]], names: dict[int, str]
+) -> None:
+    if not verdicts:
+        return
+    platform = stored.read_reviews(run.tx, platform_only=True)
+    standing = stored.read_reviews(run.tx)
+    # An older download, imported late, must not turn a verdict back into "submitted".
+    verdicts = [
+        (id, status, reason)
+        for id, status, reason in verdicts
+        if status != "submitted" or id not in platform or platform[id].status == status
+    ]
+    run.added["statuses"] += sum(
+        id not in platform or platform[id].status != status for id, status, _ in verdicts
+    )
+    overruled = [
+        f"{names[id]}: {standing[id].status} here, {status} there"
+        for id, status, _ in verdicts
+        if status != "submitted"
+        and id in standing
+        and standing[id].here
+        and standing[id].status != status
+    ]
+    if overruled:
+        shown = "; ".join(overruled[:10]) + ("; ..." if len(overruled) > 10 else "")
+        run.findings.note(
+            f"The file differs from the review made here, which stands, on "
+            f"{counted(len(overruled), 'assignment')} ({shown})."
+        )
+    stored.add_reviews(run.tx, verdicts, run.id)
+
+
+def _amounts(run: ImportRun, table: Table, name: str) -> Column:
+    column = numbers_in(table, name, run.options, run.findings)
+    negative = column.where(lambda amount: amount is not None and amount < 0)
+    run.findings.bad_rows(table, negative, f"{quoted(name)} is below 0. Correct it, or blank it.")
+    return column
+
+
+def _time(cell: object) -> float | None:
+    if is_blank(cell):
+        return None
+    if isinstance(cell, int | float):
+        return float(cell)
+    try:
+        moment = datetime.fromisoformat(str(cell).strip())
+    except ValueError:
+        raise DataError(f"{quoted(cell)} is not a time like 2024-03-01T12:30:00Z.") from None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def _status(cell: object) -> str | None:
+    status = None if is_blank(cell) else label_key(str(cell))
+    if status and status not in STATUSES:
+        raise DataError(f"An assignment's status is one of {listed(STATUSES)}, not {quoted(cell)}.")
+    return status

@@ -1,0 +1,54 @@
+"""Storing checks from a file: a row for each answer that a check accepts."""
+
+import numpy as np
+
+from corpusmith.core.errors import counted, quoted
+from corpusmith.corpus.importing.layers import Placed
+from corpusmith.corpus.importing.run import CONFLICT_ADVICE, ImportRun
+from corpusmith.formats.cells import numbers_in
+from corpusmith.store.checks import Check, add_checks, read_checks
+
+
+def store_checks(run: ImportRun, placed: Placed) -> None:
+    placed = placed.answered(run)
+    table, layer = placed.table, placed.layer
+    limits = {n: numbers_in(table, n, run.options, run.findings) for n in ("tolerance", "min_f1")}
+    negative = limits["tolerance"].where(lambda limit: limit and limit < 0)
+    run.findings.bad_rows(table, negative, 'A "tolerance" is 0 or more.')
+    no_share = limits["min_f1"].where(lambda limit: limit and not 0 <= limit <= 1)
+    run.findings.bad_rows(table, no_share, 'A "min_f1" is from 0 to 1.')
+    rows: dict[int, list[int]] = {}
+    for row, item_id in enumerate(placed.items.tolist()):
+        rows.setdefault(item_id, []).append(row)
+    stored = {check.item_id: check for check in read_checks(run.tx, placed.scheme, layer)}
+    choice = run.options.on_conflict
+    new, again, conflicts = [], [], []
+    for item_id, own in sorted(rows.items()):
+        tolerance, min_f1 = (
+            max((column[row] for row in own if column[row] is not None), default=None)
+            for column in limits.values()
+        )
+        accepted = tuple(sorted({table["label"][row] for row in own}))
+        check = Check(item_id, table["item"][own[0]], accepted, tolerance, min_f1)
+        old = stored.get(item_id)
+        if old and (old.accepted, old.tolerance, old.min_f1) == (accepted, tolerance, min_f1):
+            again += [check] * (not old.retired and not old.promoted)
+            continue
+        conflicts += [own[0]] * bool(old and not old.stale)
+        new += [check] * (not old or old.stale or choice == "last")
+    if choice == "error":
+        run.findings.bad_rows(
+            table,
+            np.array(conflicts, dtype=np.intp),
+            lambda row: (
+                f"The check {quoted(table['item'][row])} accepts other answers in the store. "
+                + CONFLICT_ADVICE
+            ),
+        )
+    elif conflicts:
+        verb = "Kept" if choice == "first" else "Replaced"
+        run.findings.note(f"{verb} {counted(len(conflicts), 'stored check')}.")
+    placed.take(np.isin(placed.items, [check.item_id for check in new])).refuse_retired(run)
+    run.added["checks"] += len(new)
+    run.unchanged["checks"] += len(again)
+    add_checks(run.tx, placed.scheme, layer, [*new, *again], run.id)

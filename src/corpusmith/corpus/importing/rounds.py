@@ -1,0 +1,55 @@
+"""Finding or adding the rounds of a file's rows."""
+
+import numpy as np
+
+from corpusmith.core.arrays import Ints
+from corpusmith.core.errors import StateError, UsageError, listed, quoted
+from corpusmith.corpus.importing.run import ImportRun
+from corpusmith.formats.cells import flags_in, ids_in
+from corpusmith.formats.layer_choice import near_miss
+from corpusmith.formats.table import Table
+from corpusmith.store.rounds import add_round, read_rounds
+
+
+def round_ids(run: ImportRun, table: Table) -> Ints:
+    """The id of each row's round, or 0. New rounds are made in the order of their names' rows."""
+    given = run.options.round
+    names = ids_in(table, "round", run.findings, required=False).map(lambda name: name or given)
+    if given and (others := [name for name in names.values if name != given]):
+        raise UsageError(
+            f"{table.name} puts its rows in the round {listed(others)}, not {quoted(given)}. "
+            "Leave out --round, or pass over the column with --column round= and no name."
+        )
+    known = read_rounds(run.tx)
+    ids = {name: round.id for name, round in known.items()}
+    pilots = set(names.take(flags_in(table, "pilot", run.findings).where(bool)).values)
+    new = [name for name in names.values if name and name not in known]
+    if all(name.isdecimal() for name in new):
+        new.sort(key=int)
+    for name in new:
+        if meant := near_miss(name, list(known)):
+            raise StateError(
+                f"There is no round {quoted(name)}. Did you mean {quoted(meant)}? To have both, "
+                "make the new one first with `corpusmith round create`."
+            )
+        ids[name] = add_round(run.tx, name, pilot=name in pilots, import_id=run.id)
+    if new:
+        order = ", in that order" if len(new) > 1 else ""
+        run.findings.note(f"New round{'s' * (len(new) > 1)}: {listed(new)}{order}.")
+    return np.array([ids.get(name, 0) for name in names.values], dtype=np.int32)[names.codes]
+
+
+def refuse_misplaced(run: ImportRun, table: Table, rounds: Ints, *, had_rounds: bool) -> None:
+    """New answers must belong to a round once there are rounds, and to one that is open."""
+    known = read_rounds(run.tx)
+    if had_rounds and not rounds.all():
+        raise StateError(
+            f"{table.place(rounds.argmin())}: the store has rounds, so new answers must belong "
+            f"to one. Say which with --round: {listed(known)}, or a new name."
+        )
+    for round in known.values():
+        if round.closed and (rounds == round.id).any():
+            raise StateError(
+                f"{table.place((rounds == round.id).argmax())}: round {quoted(round.name)} is "
+                "closed to new answers. Reopen it with `corpusmith round reopen`, or use another."
+            )

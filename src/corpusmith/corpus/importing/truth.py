@@ -1,0 +1,137 @@
+"""Storing truth from a file. It counts as decided by a person, so no rerun replaces it."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from corpusmith.core.arrays import combine
+from corpusmith.core.errors import DataError, counted, listed, quoted
+from corpusmith.core.labels import label_key
+from corpusmith.corpus.importing.layers import Placed
+from corpusmith.corpus.importing.run import CONFLICT_ADVICE, ImportRun
+from corpusmith.formats.cells import ids_in, numbers_in
+from corpusmith.formats.table import Column, is_blank
+from corpusmith.store.checks import imported_check_items
+from corpusmith.store.counting import weigh
+from corpusmith.store.fingerprints import fingerprints
+from corpusmith.store.truth import Decision, add_decisions, read_truth, truth_selection
+
+STATUSES = ("resolved", "open", "excluded")
+
+
+def store_truth(run: ImportRun, placed: Placed) -> None:
+    placed = _with_statuses(run, placed)
+    checks = np.isin(placed.items, imported_check_items(run.tx))
+    if checks.any():
+        run.findings.note(f"Skipped {counted(int(checks.sum()), 'check')}: checks have no truth.")
+    placed = placed.take(~checks)
+    table = placed.table
+
+    def differ(row: int, first: int) -> str:
+        return (
+            f"Item {quoted(table['item'][row])} has {placed.show(row)} here, "
+            f"and {placed.show(first)} at {table.place(first)}."
+        )
+
+    value = combine(table["label"].codes, table["status"].codes)
+    placed = placed.take(run.one_of_each(table, placed.items, value, differ))
+    _store(run, placed, _decisions(run, placed))
+
+
+def _status(cell: object) -> str | None:
+    status = None if is_blank(cell) else label_key(str(cell))
+    if status and status not in STATUSES:
+        raise DataError(f"The status of truth is one of {listed(STATUSES)}, not {quoted(cell)}.")
+    return status
+
+
+def _with_statuses(run: ImportRun, placed: Placed) -> Placed:
+    """Each row with the status that it states or implies. An answer settles an open item."""
+    stated, _ = run.findings.parsed(placed.table, placed.table.get("status"), _status)
+    answers = placed.table["label"].cells()
+    statuses: list[str | None] = []
+    for row, (status, answer) in enumerate(zip(stated.cells(), answers, strict=True)):
+        if status == "excluded" or (status == "open" and answer in (None, ())):
+            answers[row] = None
+        elif answer is not None:
+            status = "resolved"
+        statuses.append(status)
+    table = placed.table.with_columns(status=Column.of(statuses), label=Column.of(answers))
+    empty = table["status"].where(lambda s: s == "resolved") & table["label"].where(
+        lambda answer: answer is None
+    )
+    run.findings.bad_rows(table, empty, "The item is resolved, and has no answer. Give it one.")
+    return replace(placed, table=table).answered(run, keep=table["status"].where(bool) & ~empty)
+
+
+def _decisions(run: ImportRun, placed: Placed) -> list[Decision]:
+    table = placed.table
+    confidence = numbers_in(table, "confidence", run.options, run.findings)
+    methods = ids_in(table, "method", run.findings, required=False)
+    reasons = ids_in(table, "reason", run.findings, required=False)
+    inputs: list[Any] = [None] * len(table)
+    if placed.question.decided:
+        selection = truth_selection(run.tx, placed.scheme.layer_ids[placed.layer.name])
+        weighed = weigh(run.tx, placed.layer.name, selection, items=placed.items)
+        inputs = fingerprints(weighed, placed.items).tolist()
+    return [
+        Decision(
+            item_id,
+            table["status"][row],
+            table["label"][row],
+            methods[row] or ("manual" if placed.question.decided else "imported"),
+            confidence[row],
+            inputs[row],
+            details={"reason": reasons[row]} if reasons[row] else None,
+        )
+        for row, item_id in enumerate(placed.items.tolist())
+    ]
+
+
+def _store(run: ImportRun, placed: Placed, decisions: list[Decision]) -> None:
+    frame = read_truth(run.tx, placed.layer.name, items=placed.items)
+    standing: dict[Any, Any] = {row.item_id: row for row in frame.itertuples()}
+    choice = run.options.on_conflict
+    new, again, conflicts, overruled = [], [], [], 0
+    for row, decision in enumerate(decisions):
+        old = standing.get(decision.item_id)
+        if old is None:
+            new.append(row)
+        elif decision.status == "open":
+            continue
+        elif (old.status, old.label) != (decision.status, decision.answer):
+            # A sheet is filled in to replace a stale decision, so that is no conflict.
+            contested = old.manual and not (placed.question.decided and old.stale)
+            conflicts += [row] * contested
+            new += [row] * (not contested or choice == "last")
+            overruled += not old.manual and old.status == "resolved"
+            if old.method == decision.method:  # an export, edited: these no longer describe it
+                decisions[row] = decision._replace(method="imported", confidence=None)
+        elif old.manual and not (placed.question.decided and old.stale):
+            again += [row] * (old.inputs is None)
+        elif old.manual or old.method != decision.method:
+            new.append(row)
+    table = placed.table
+    if choice == "error":
+        run.findings.bad_rows(
+            table,
+            np.array(conflicts, dtype=np.intp),
+            lambda row: (
+                f"Item {quoted(table['item'][row])} has {placed.show(row)} here, and another "
+                f"decision by a person in the store. {CONFLICT_ADVICE}"
+            ),
+        )
+    elif conflicts:
+        verb = "Kept" if choice == "first" else "Replaced"
+        run.findings.note(f"{verb} {counted(len(conflicts), 'decision')} made by a person.")
+    if overruled:
+        run.findings.note(f"This overrules {counted(overruled, 'automatic decision')}.")
+    placed.take(np.array(new, dtype=np.intp)).refuse_retired(run)
+    run.added["decisions"] += len(new)
+    run.unchanged["decisions"] += len(decisions) - len({*new, *conflicts})
+    # Repeated decisions are stored again, so that undoing an earlier file takes none from this.
+    chosen = [decisions[row] for row in (*new, *again)]
+    for manual in (True, False):
+        own = [decision for decision in chosen if (decision.status != "open") == manual]
+        add_decisions(run.tx, placed.scheme, placed.layer, own, manual=manual, import_id=run.id)

@@ -1,0 +1,204 @@
+"""The annotation scheme: adding layers, and changing their labels."""
+
+from __future__ import annotations
+
+import builtins
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from corpusmith.core.errors import StateError, UsageError, listed, quoted, suggestion
+from corpusmith.core.labels import as_name
+from corpusmith.core.layer import Layer
+from corpusmith.corpus.description import label_counts
+from corpusmith.corpus.workflow import Workflow
+from corpusmith.formats.scheme_file import read_scheme_file
+from corpusmith.store.checks import read_checks
+from corpusmith.store.counting import weigh
+from corpusmith.store.items import column_names
+from corpusmith.store.scheme import Scheme, change_label, read_scheme, save_layer
+from corpusmith.store.transaction import Transaction
+from corpusmith.store.truth import read_truth
+
+
+@dataclass(frozen=True)
+class LayerUse:
+    """A layer, and how often the answers that count use each of its labels."""
+
+    layer: Layer
+    uses: Counter[str]
+
+    def to_dict(self) -> dict[str, object]:
+        return {**self.layer.to_dict(), "uses": {n: self.uses[n] for n in self.layer.labels}}
+
+
+@dataclass(frozen=True)
+class SchemeChange:
+    """A layer after a change, and how much of the truth and the checks is stale now."""
+
+    layer: Layer
+    stale_truth: int
+    stale_checks: int
+
+
+class Layers(Workflow):
+    """No change here rewrites an answer, or alters a closed round or a release."""
+
+    def list(self) -> builtins.list[Layer]:
+        with self._store.reading() as tx:
+            return [*read_scheme(tx).layers.values()]
+
+    def get(self, name: str | None = None) -> Layer:
+        """The layer of that name, or the only one."""
+        with self._store.reading() as tx:
+            return read_scheme(tx).pick(name)
+
+    def show(self, name: str | None = None) -> LayerUse:
+        with self._store.reading() as tx:
+            weighed = weigh(tx, name)
+            rows = weighed.counting()
+            return LayerUse(weighed.layer, label_counts(weighed.layer, rows.value, rows.values))
+
+    def add(
+        self,
+        name: str,
+        kind: str,
+        *,
+        labels: Sequence[object] = (),
+        scale: str | None = None,
+        on: str | None = None,
+        over: str | None = None,
+        question: str | None = None,
+    ) -> Layer:
+        """Add a layer. With `labels` it refuses any others; without, it takes them as they come."""
+        names = tuple(map(as_name, labels))
+        self.add_scheme([Layer(name, kind, scale, names, on=on, over=over, question=question)])
+        return self.get(name.strip())
+
+    def add_scheme(self, scheme: str | Path | Sequence[Layer]) -> None:
+        """Add the layers of a scheme file, or those given."""
+        layers = read_scheme_file(scheme) if isinstance(scheme, str | Path) else scheme
+        with self._store.writing("layer add") as tx:
+            for layer in sorted(layers, key=lambda layer: layer.kind == "relation"):
+                save_layer(tx, _checked(tx, read_scheme(tx), layer))
+
+    def add_label(
+        self, layer: str | None, label: str, *, before: str | None = None, after: str | None = None
+    ) -> SchemeChange:
+        """Add a label, last unless placed, or bring back a retired one."""
+        with self._store.writing("layer add-label") as tx:
+            old, label = read_scheme(tx).pick(layer), _name(label)
+            if old.kind == "number":
+                raise UsageError(f"{quoted(old.name)} is a number layer, and has no labels.")
+            if before and after:
+                raise UsageError("Place the label with --before or with --after, not both.")
+            if label in old.retired:
+                change_label(tx, old.name, label, "restore")
+                return _outcome(tx, old.name)
+            _refuse_taken(old, label)
+            labels = [*old.labels]
+            neighbour = before or after
+            place = labels.index(_label(old, neighbour)) + bool(after) if neighbour else len(labels)
+            labels.insert(place, label)
+            save_layer(tx, replace(old, labels=tuple(labels)))
+            return _outcome(tx, old.name)
+
+    def retire_label(
+        self, layer: str | None, label: str, *, reason: str | None = None
+    ) -> SchemeChange:
+        """Refuse a label from now on. Truth and checks that use it go stale; answers stay."""
+        with self._store.writing("layer retire-label", reason=reason) as tx:
+            old = read_scheme(tx).pick(layer)
+            if _label(old, label) not in old.retired:
+                change_label(tx, old.name, label, "retire")
+            return _outcome(tx, old.name)
+
+    def rename_label(
+        self, layer: str | None, label: str, to: str, *, reason: str | None = None
+    ) -> SchemeChange:
+        """Give a label another name. Files that use the old one still import."""
+        with self._store.writing("layer rename-label", reason=reason) as tx:
+            old, to = read_scheme(tx).pick(layer), _name(to)
+            _refuse_taken(old, to, " To make the two one, use `corpusmith layer merge-labels`.")
+            change_label(tx, old.name, _label(old, label), "rename", to)
+            return _outcome(tx, old.name)
+
+    def merge_labels(
+        self, layer: str | None, labels: Sequence[str], into: str, *, reason: str | None = None
+    ) -> SchemeChange:
+        """Read several labels as one, which may be one of them, another, or new."""
+        with self._store.writing("layer merge-labels", reason=reason) as tx:
+            old, into = read_scheme(tx).pick(layer), _name(into)
+            merged = [_label(old, label) for label in dict.fromkeys(labels) if label != into]
+            if len(merged) + (into in old.labels) < 2:
+                raise UsageError(
+                    "A merge needs two labels. To rename one, use `corpusmith layer rename-label`."
+                )
+            if into in old.retired:
+                raise StateError(f"{quoted(into)} is retired. Merge into a label that is in use.")
+            for label in merged:
+                change_label(tx, old.name, label, "merge", into)
+            return _outcome(tx, old.name)
+
+
+def _name(label: str) -> str:
+    if name := as_name(label):
+        return name
+    raise UsageError("A name cannot be blank.")
+
+
+def _label(layer: Layer, label: str) -> str:
+    if label not in layer.labels:
+        raise StateError(
+            f"{quoted(label)} is not a label of layer {quoted(layer.name)}. "
+            + suggestion(label, layer.labels)
+        )
+    return label
+
+
+def _refuse_taken(layer: Layer, label: str, way_out: str = "") -> None:
+    if label in layer.labels:
+        raise StateError(f"Layer {quoted(layer.name)} has the label {quoted(label)}.{way_out}")
+
+
+def _checked(tx: Transaction, scheme: Scheme, layer: Layer) -> Layer:
+    name = _name(layer.name)
+    if name in scheme.layers:
+        raise StateError(f"There is a layer {quoted(name)} already. Choose another name.")
+    if layer.kind == "number" and layer.labels:
+        raise UsageError(
+            "A number layer has no labels. For points on a scale use --kind label --scale ordinal."
+        )
+    if layer.scale == "ordinal" and not layer.labels:
+        raise UsageError("An ordinal layer needs its --labels, from low to high.")
+    if layer.on and layer.kind != "span":
+        raise UsageError("Only a span layer is --on a text.")
+    if layer.over and layer.kind != "relation":
+        raise UsageError("Only a relation layer is --over a span layer.")
+    texts = column_names(tx, "text")
+    if layer.on and texts and layer.on not in texts:
+        raise StateError(
+            f"The items have no text {quoted(layer.on)}. {suggestion(layer.on, texts)}"
+        )
+    over = layer.over
+    if layer.kind == "relation":
+        spans = [other.name for other in scheme.layers.values() if other.kind == "span"]
+        over = over or (spans[0] if len(spans) == 1 else None)
+        if over not in spans:
+            choices = f"one of {listed(spans)}" if spans else "a span layer, which comes first"
+            raise StateError(f"The relation layer {quoted(name)} must be --over {choices}.")
+    labels = tuple(map(_name, layer.labels))
+    declared = bool(labels) or layer.kind == "number"
+    return replace(layer, name=name, labels=labels, over=over, declared=declared)
+
+
+def _outcome(tx: Transaction, name: str) -> SchemeChange:
+    scheme = read_scheme(tx)
+    touched = [layer for layer in scheme.layers.values() if name in (layer.name, layer.over)]
+    checks = [check for layer in touched for check in read_checks(tx, scheme, layer)]
+    return SchemeChange(
+        scheme.layers[name],
+        sum(int(read_truth(tx, layer.name)["stale"].notna().sum()) for layer in touched),
+        sum(check.stale and not check.retired for check in checks),
+    )

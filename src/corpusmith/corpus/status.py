@@ -1,0 +1,140 @@
+"""What a store holds, and the sensible next command."""
+
+import shlex
+from dataclasses import dataclass
+
+import numpy as np
+
+from corpusmith.core.layer import Layer
+from corpusmith.corpus.annotators import summaries
+from corpusmith.store.annotations import count_by_layer
+from corpusmith.store.checks import imported_check_items, read_checks
+from corpusmith.store.counting import weigh
+from corpusmith.store.database import Store
+from corpusmith.store.items import count_items
+from corpusmith.store.milestones import release_names, split_names
+from corpusmith.store.rounds import read_rounds
+from corpusmith.store.scheme import Scheme, read_scheme
+from corpusmith.store.transaction import Transaction
+from corpusmith.store.truth import read_truth, truth_selection
+
+
+@dataclass(frozen=True)
+class LayerStatus:
+    """`annotations` are those stored and not undone; `counted` are those that truth rests on.
+
+    `undecided` items have such answers and no decision. Of the `stale` decisions,
+    `stale_manual` were made by a person, so a rerun leaves them.
+    """
+
+    name: str
+    kind: str
+    annotations: int
+    spans: int
+    relations: int
+    counted: int
+    resolved: int
+    open: int
+    excluded: int
+    undecided: int
+    stale: int
+    stale_manual: int
+    checks: int
+    stale_checks: int
+
+
+@dataclass(frozen=True)
+class Status:
+    """`items` includes the `check_items`, which came as checks."""
+
+    store: str
+    items: int
+    check_items: int
+    annotators: int
+    layers: tuple[LayerStatus, ...]
+    rounds: tuple[str, ...]
+    splits: tuple[str, ...]
+    releases: tuple[str, ...]
+    next: str
+    why: str
+
+
+def status(store: Store) -> Status:
+    with store.reading() as tx:
+        scheme, counts = read_scheme(tx), count_by_layer(tx)
+        layers = tuple(
+            _layer_status(tx, scheme, layer, *counts.get(scheme.layer_ids[name], (0, 0)))
+            for name, layer in scheme.layers.items()
+        )
+        items, splits, releases = count_items(tx), split_names(tx), release_names(tx)
+        command, why = _next(items, layers, splits, releases)
+        return Status(
+            store.name,
+            items,
+            len(imported_check_items(tx)),
+            len(summaries(tx)),
+            layers,
+            tuple(read_rounds(tx)),
+            tuple(splits),
+            tuple(releases),
+            f"corpusmith {command}",
+            why,
+        )
+
+
+def _layer_status(
+    tx: Transaction, scheme: Scheme, layer: Layer, stored: int, size: int
+) -> LayerStatus:
+    weighed = weigh(tx, layer.name, truth_selection(tx, scheme.layer_ids[layer.name]))
+    answered = weighed.counting().item
+    truth = read_truth(tx, layer.name, weighed=weighed)
+    stale, statuses = truth["stale"].notna(), truth["status"].value_counts()
+    checks = [check for check in read_checks(tx, scheme, layer) if not check.retired]
+    return LayerStatus(
+        layer.name,
+        layer.kind,
+        annotations=stored,
+        spans=size if layer.kind == "span" else 0,
+        relations=size if layer.kind == "relation" else 0,
+        counted=len(answered),
+        resolved=int(statuses.get("resolved", 0)),
+        open=int(statuses.get("open", 0)),
+        excluded=int(statuses.get("excluded", 0)),
+        undecided=len(np.setdiff1d(answered, truth["item_id"].to_numpy())),
+        stale=int(stale.sum()),
+        stale_manual=int((stale & truth["manual"]).sum()),
+        checks=len(checks),
+        stale_checks=sum(check.stale for check in checks),
+    )
+
+
+def _next(
+    items: int, layers: tuple[LayerStatus, ...], splits: list[str], releases: list[str]
+) -> tuple[str, str]:
+    def on(layer: LayerStatus) -> str:
+        return f" --layer {shlex.quote(layer.name)}" if len(layers) > 1 else ""
+
+    if not items:
+        return "import items FILE", "The store has no items."
+    if not any(layer.counted or layer.resolved for layer in layers):
+        return "import annotations FILE", "No answers count yet."
+    for layer in layers:
+        if layer.undecided and not layer.resolved + layer.open:
+            return (
+                f"adjudicate{on(layer)}",
+                f"The answers have no truth yet. See `corpusmith agreement{on(layer)}` first.",
+            )
+        if layer.undecided or layer.stale > layer.stale_manual:
+            return f"adjudicate{on(layer)}", "The answers or the scheme changed since the last run."
+    for layer in layers:
+        if layer.stale or (layer.open and not splits):
+            return f"export truth truth.csv{on(layer)}", "Some items need a person's decision."
+    if not splits:
+        layer = next((layer for layer in layers if layer.resolved), layers[0])
+        command = f"split create main --stratify {shlex.quote(layer.name)}"
+        return command, "The truth is ready to be split."
+    if not releases:
+        command = f"release create v1 --split {shlex.quote(splits[-1])} --out v1"
+        return command, "The split is ready to be frozen."
+    command = f"score PREDICTIONS --release {shlex.quote(releases[-1])} --part test"
+    return command, "The release is ready for systems' predictions."

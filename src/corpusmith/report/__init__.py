@@ -1,0 +1,1 @@
+"""Results as terminal tables, Markdown, LaTeX, plots and HTML. Nothing is computed here."""

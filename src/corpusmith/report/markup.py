@@ -1,0 +1,79 @@
+"""Views as Markdown and as LaTeX, with users' text escaped."""
+
+import re
+from collections.abc import Sequence
+
+from corpusmith.report.terminal import visible
+from corpusmith.report.view import Aside, Table, View
+
+_LATEX = {
+    **{sign: "\\" + sign for sign in "&%$#_{}"},
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "\\": r"\textbackslash{}",
+    "|": r"\textbar{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "–": "--",
+    "α": r"$\alpha$",
+    "κ": r"$\kappa$",
+    "π": r"$\pi$",
+    "ρ": r"$\rho$",
+    "ω": r"$\omega$",
+    "β": r"$\beta$",
+    "ε": r"$\varepsilon$",
+    "±": r"$\pm$",
+    "×": r"$\times$",
+    "−": "$-$",
+    "≤": r"$\le$",
+    "≥": r"$\ge$",
+    "→": r"$\rightarrow$",
+    "↓": r"$\downarrow$",
+}
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&#~$]", lambda found: "\\" + found[0], _one_line(text))
+
+
+def latex_text(text: str) -> str:
+    return "".join(_LATEX.get(sign, sign) for sign in _one_line(text))
+
+
+def markdown(view: View) -> str:
+    def line(cells: Sequence[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    blocks = []
+    for block in view:
+        if isinstance(block, Table):
+            blocks += [f"**{markdown_text(block.title)}**"] if block.title else []
+            head, *rows = ([*map(markdown_text, row)] for row in (block.headers, *block.rows))
+            rule = ["---:" if side == "r" else "---" for side in block.alignments()]
+            blocks.append("\n".join(map(line, (head, rule, *rows))))
+        else:
+            blocks.append(markdown_text(block.text if isinstance(block, Aside) else block))
+    return "\n\n".join(blocks) + "\n"
+
+
+def latex(view: View) -> str:
+    """Tables for the booktabs package. Everything else becomes a comment."""
+    lines = []
+    for block in view:
+        if not isinstance(block, Table):
+            lines.append(f"% {_one_line(block.text if isinstance(block, Aside) else block)}")
+            continue
+        head, *rows = (
+            " & ".join(map(latex_text, r)) + r" \\" for r in (block.headers, *block.rows)
+        )
+        lines += [f"% {_one_line(block.title)}"] if block.title else []
+        lines += [rf"\begin{{tabular}}{{{block.alignments()}}}", r"\toprule", head, r"\midrule"]
+        lines += [*rows, r"\bottomrule", r"\end{tabular}"]
+    return "\n".join(lines) + "\n"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(visible(text).split())

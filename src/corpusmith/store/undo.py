@@ -1,0 +1,206 @@
+"""Undoing an import. Its rows stay in the store, and stop standing."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Table, func, select
+
+from corpusmith.core.errors import StateError, counted, listed, quoted
+from corpusmith.store.annotations import count_by_annotator
+from corpusmith.store.annotators import change_annotators
+from corpusmith.store.history import ImportRecord, not_undone
+from corpusmith.store.items import column_names, item_names, read_values
+from corpusmith.store.rounds import read_rounds
+from corpusmith.store.schema import crowd, releases
+from corpusmith.store.schema.answers import (
+    annotation_repeats,
+    annotations,
+    annotator_changes,
+    annotators,
+)
+from corpusmith.store.schema.history import import_undos, imports
+from corpusmith.store.schema.items import item_values, items
+from corpusmith.store.schema.scheme import label_changes, labels, layers
+from corpusmith.store.schema.truth import checks, decisions
+from corpusmith.store.scheme import read_scheme
+from corpusmith.store.transaction import Transaction
+from corpusmith.store.usage import answers_in_use, marked_extent
+
+_UNDONE = select(import_undos.c.import_id)
+
+
+@dataclass(frozen=True)
+class Undone:
+    """What an undo took back. `inherited` annotations stay, since a later import has them too."""
+
+    id: int
+    annotations: int
+    inherited: int
+    decisions: int
+    checks: int
+    items: int
+    layers: tuple[str, ...]
+
+
+def undo_import(tx: Transaction, record: ImportRecord) -> Undone:
+    inherited = _hand_down(tx, record.id)
+    _refuse_closed_rounds(tx, record.id)
+    tx.add(import_undos, import_id=record.id)
+    if record.role == "items":
+        _withdraw_values(tx, record.id)
+    withdrawn = _withdraw_layers(tx)
+    _withdraw_labels(tx)
+    _withdraw_rounds(tx)
+    _reset_annotators(tx, record.made.id)
+
+    def count(table: Table) -> int:
+        return int(tx.scalar(select(func.count()).where(table.c.import_id == record.id)))
+
+    return Undone(
+        record.id,
+        count(annotations),
+        inherited,
+        count(decisions),
+        count(checks),
+        _withdraw_items(tx),
+        withdrawn,
+    )
+
+
+def _hand_down(tx: Transaction, import_id: int) -> int:
+    repeats = annotation_repeats.c
+    heir = select(func.min(repeats.import_id)).where(
+        repeats.annotation_id == annotations.c.id,
+        repeats.import_id != import_id,
+        not_undone(repeats.import_id),
+    )
+    own = annotations.update().where(annotations.c.import_id == import_id)
+    return tx.execute(
+        own.where(heir.scalar_subquery().is_not(None)).values(import_id=heir.scalar_subquery())
+    )
+
+
+def _refuse_closed_rounds(tx: Transaction, import_id: int) -> None:
+    for round in read_rounds(tx).values():
+        own = select(annotations.c.id).filter_by(import_id=import_id, round_id=round.id)
+        if round.closed and tx.any(own):
+            raise StateError(
+                f"Import {import_id} has answers in the closed round {quoted(round.name)}. "
+                "Reopen it first, with `corpusmith round reopen`."
+            )
+
+
+def _withdraw_values(tx: Transaction, import_id: int) -> None:
+    own = item_values.c.import_id == import_id
+    ids = tx.columns(select(item_values.c.item_id).where(own).distinct())[0]
+    before = {name: read_values(tx, "text", name, ids) for name in column_names(tx, "text")}
+    tx.execute(item_values.update().where(own).values(withdrawn_event_id=tx.event()))
+    for name, texts in before.items():
+        changed = ids[texts != read_values(tx, "text", name, ids)]
+        if marked := marked_extent(tx, read_scheme(tx), name, changed):
+            examples = listed(item_names(tx, np.array(sorted(marked))), 3)
+            raise StateError(
+                f"Spans point into the texts that import {import_id} gave "
+                f"{counted(len(marked), 'item')} ({examples}). Undo those spans' imports first."
+            )
+
+
+def _holders(column: str) -> list[Any]:
+    """Queries for the layers, or items, that people's standing work refers to."""
+    return [
+        select(annotations.c[column]).where(not_undone(annotations.c.import_id)),
+        select(checks.c[column]).where(not_undone(checks.c.import_id)),
+        select(decisions.c[column]).where(
+            not_undone(decisions.c.import_id),
+            decisions.c.manual | decisions.c.import_id.is_not(None),
+        ),
+    ]
+
+
+def _withdraw_layers(tx: Transaction) -> tuple[str, ...]:
+    standing = layers.c.withdrawn_event_id.is_(None)
+    orphans = select(layers).where(standing, layers.c.import_id.in_(_UNDONE))
+    withdrawn = []
+    for layer in tx.rows(orphans.order_by(layers.c.id.desc())):
+        holders = [
+            *_holders("layer_id"),
+            select(crowd.round_layers.c.layer_id),
+            select(layers.c.over_id).where(standing),
+        ]
+        if not any(tx.any(query.where(query.selected_columns[0] == layer.id)) for query in holders):
+            tx.update_in(layers, np.array([layer.id]), withdrawn_event_id=tx.event())
+            withdrawn.append(layer.name)
+    return tuple(reversed(withdrawn))
+
+
+def _withdraw_labels(tx: Transaction) -> None:
+    touched = select(label_changes.c.label_id).union(
+        select(label_changes.c.target_id).where(label_changes.c.target_id.is_not(None))
+    )
+    query = select(labels).where(labels.c.import_id.in_(_UNDONE), labels.c.id.not_in(touched))
+    orphans, scheme = tx.rows(query), read_scheme(tx)
+    for layer in scheme.layers.values():
+        own = [row for row in orphans if row.layer_id == scheme.layer_ids[layer.name]]
+        if layer.declared or not own:
+            continue
+        answers = {answer for _, answer in answers_in_use(tx, scheme, layer)}
+        used = {name for answer in answers for name in layer.answers.labels_in(answer)}
+        for links in (other for other in scheme.layers.values() if other.over == layer.name):
+            for _, answer in answers_in_use(tx, scheme, links):
+                used |= {span.label for span in links.answers.spans_in(answer)}
+        for row in own:
+            if row.name not in used:
+                tx.add(label_changes, label_id=row.id, change="withdraw")
+
+
+def _withdraw_rounds(tx: Transaction) -> None:
+    rounds = crowd.rounds
+    answered = select(annotations.c.round_id).where(
+        annotations.c.round_id.is_not(None), not_undone(annotations.c.import_id)
+    )
+    orphans = rounds.update().where(
+        rounds.c.withdrawn_event_id.is_(None),
+        rounds.c.import_id.in_(_UNDONE),
+        rounds.c.id.not_in(answered),
+        rounds.c.id.not_in(select(crowd.batches.c.round_id)),
+        rounds.c.id.not_in(select(crowd.round_tasks.c.round_id)),
+    )
+    tx.execute(orphans.values(withdrawn_event_id=tx.event()))
+
+
+def _reset_annotators(tx: Transaction, event_id: int) -> None:
+    """A kind that only the undone import gave must not cling to the annotator's next answers."""
+    query = select(annotators.c.id).where(
+        annotators.c.event_id == event_id,
+        annotators.c.kind != "expert",
+        annotators.c.id.not_in(select(annotator_changes.c.annotator_id)),
+    )
+    if made := [id for (id,) in tx.rows(query)]:
+        answering = count_by_annotator(tx)
+        change_annotators(tx, [id for id in made if id not in answering], "kind", kind="expert")
+
+
+def _withdraw_items(tx: Transaction) -> int:
+    listing = select(imports.c.id).where(imports.c.role == "items", not_undone(imports.c.id))
+    holders = [
+        *_holders("item_id"),
+        select(item_values.c.item_id).where(item_values.c.import_id.in_(listing)),
+        *(
+            select(table.c.item_id)
+            for table in (
+                releases.split_items,
+                crowd.round_items,
+                crowd.round_tasks,
+                crowd.hit_slots,
+            )
+        ),
+    ]
+    ids = tx.columns(select(items.c.id).where(items.c.present, items.c.import_id.in_(_UNDONE)))[0]
+    for query in holders:
+        ids = np.setdiff1d(ids, tx.columns(query.distinct())[0]) if len(ids) else ids
+    tx.update_in(items, ids, present=False)
+    absent = item_values.c.item_id.in_(select(items.c.id).where(~items.c.present))
+    values = item_values.update().where(absent, item_values.c.withdrawn_event_id.is_(None))
+    tx.execute(values.values(withdrawn_event_id=tx.event()))
+    return len(ids)

@@ -1,0 +1,104 @@
+import json
+import os
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from corpusmith import Corpus
+from corpusmith.cli.main import run
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=40,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).resolve().parent.parent
+DATA = (ROOT / os.environ.get("CORPUSMITH_DATA", "../shared/data")).resolve()
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public corpora, which is no part of the project."""
+    if not DATA.is_dir():
+        pytest.skip(f"the public corpora are not at {DATA}; point CORPUSMITH_DATA at them")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def root():
+    """The checkout."""
+    return ROOT
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty working directory."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("CORPUSMITH_DB", raising=False)
+    return tmp_path
+
+
+@pytest.fixture
+def write(folder):
+    """Writes a file of text, of bytes, or of records as JSONL, and returns its name."""
+
+    def write(name, content):
+        if isinstance(content, list):
+            content = "".join(json.dumps(record) + "\n" for record in content)
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return name
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    path = tmp_path_factory.mktemp("empty") / "corpus.db"
+    Corpus.create(path).close()
+    return path.read_bytes()
+
+
+@pytest.fixture
+def corpus(folder, empty_store):
+    """An open, empty store: the one that `cli` uses."""
+    (folder / "corpus.db").write_bytes(empty_store)
+    with Corpus.open("corpus.db") as corpus:
+        yield corpus
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(folder, capsys):
+    """Runs a command line, followed by any further arguments, and checks its exit code."""
+
+    def cli(line, *arguments, code=0):
+        capsys.readouterr()
+        debug = ["--debug"] if code == 0 else []
+        outcome = Outcome(
+            run([*shlex.split(line), *map(str, arguments), *debug]), *capsys.readouterr()
+        )
+        assert "corpusmith itself is at fault" not in outcome.err
+        assert code in (None, outcome.code), outcome.err or outcome.out
+        return outcome
+
+    return cli
