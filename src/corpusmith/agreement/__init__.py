@@ -9,14 +9,14 @@ Every call takes a long frame of `item`, `annotator` and `label`, coded `Judgeme
 
 from corpusmith.agreement.front import alpha, coefficient, cohen, fleiss, measure, percent
 from corpusmith.agreement.registry import MEASURES
-from corpusmith.agreement.results import Agreement, Coefficient
+from corpusmith.agreement.results import Coefficient, Coefficients
 from corpusmith.agreement.study import Options, Study
 from corpusmith.agreement.verification import Verification, verify
 
 __all__ = [
     "MEASURES",
-    "Agreement",
     "Coefficient",
+    "Coefficients",
     "Options",
     "Study",
     "Verification",

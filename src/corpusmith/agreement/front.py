@@ -11,7 +11,7 @@ from corpusmith.agreement.bootstrap import Undefined, interval
 from corpusmith.agreement.intraclass import correlations
 from corpusmith.agreement.nameless import nameless
 from corpusmith.agreement.registry import Measure, chosen_measures
-from corpusmith.agreement.results import Agreement, Coefficient
+from corpusmith.agreement.results import Coefficient, Coefficients
 from corpusmith.agreement.study import Data, Options, Study
 from corpusmith.core.errors import counted, quoted
 from corpusmith.core.judgements import Judgements
@@ -23,7 +23,7 @@ _NEED_NO_NAMES = {"scale", "labels", "distance", "confidence", "resamples", "see
 
 def measure(
     data: Data, measures: Iterable[str] | str = (), **options: Unpack[Options]
-) -> Agreement:
+) -> Coefficients:
     """Several coefficients at once, with notes and a signature.
 
     By default: α, percent, and whichever of Cohen's and Fleiss' κ fits the design; for spans
@@ -37,7 +37,7 @@ def measure(
     line = signature(
         measures=[entry.name for entry in chosen], **study.settings(), data=judgements.digest()
     )
-    return Agreement(
+    return Coefficients(
         study.layer,
         len(judgements.items),
         len(judgements.annotators),

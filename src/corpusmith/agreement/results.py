@@ -33,7 +33,7 @@ class Coefficient(Estimate):
 
 
 @dataclass(frozen=True)
-class Agreement:
+class Coefficients:
     """Several coefficients on one layer. The counts are of all the answers given."""
 
     layer: Layer

@@ -1,0 +1,95 @@
+import pytest
+from pytest import approx  # noqa: PT013
+
+from corpusmith.agreement import Verification
+
+
+def table(*lines):
+    """A long file from one line of answers per annotator; `.` is not seen."""
+    rows = [
+        f"i{item},a{annotator},{answer}\n"
+        for annotator, line in enumerate(lines)
+        for item, answer in enumerate(line.split())
+        if answer != "."
+    ]
+    return "item,annotator,label\n" + "".join(rows)
+
+
+def values(outcome):
+    return {name: entry["value"] for name, entry in outcome.json["measures"].items()}
+
+
+def test_a_file_needs_no_store_and_gives_what_the_store_gives(cli, write, folder):
+    write("a.csv", table("a b a", "a b b"))
+    direct = cli("agreement a.csv --json")
+    assert values(direct) == approx({"alpha": 4 / 9, "percent": 2 / 3, "cohen": 2 / 5})
+    assert [path.name for path in folder.iterdir()] == ["a.csv"]
+    cli("import annotations a.csv")
+    stored = cli("agreement --json").json
+    for key in ("layer", "items", "annotators", "annotations", "measures", "signature"):
+        assert stored[key] == direct.json[key]
+
+
+def test_undefined_is_printed_with_its_reason(cli, write):
+    write("a.csv", table("ok ok ok ok", "ok ok ok ok"))
+    assert 'undefined, as every answer is "ok"' in cli("agreement a.csv").out
+    assert values(cli("agreement a.csv --json")) == {"alpha": None, "percent": 1, "cohen": None}
+
+
+def test_a_value_for_missing_is_no_answer(cli, write):
+    write("a.csv", table("1 3 0 5 4", "0 3 1 5 4", "1 2 0 5 0"))
+    outcome = cli("agreement a.csv --missing 0 --scale interval --json")
+    assert values(outcome)["alpha"] == approx(212 / 221)
+    assert outcome.json["dropped"] == 1
+
+
+@pytest.mark.parametrize("source", ["a.csv", ""])
+def test_the_scale_and_its_order_can_be_given_for_a_file_or_a_store(cli, write, source):
+    write("a.csv", table("low mid high low mid high", "mid mid high low high mid"))
+    cli("import annotations a.csv")
+    line = f"agreement {source} --scale ordinal --labels low,mid,high --weights quadratic --json"
+    assert values(cli(line)) == approx({"alpha": 1781 / 3024, "percent": 0.5, "cohen": 4 / 7})
+
+
+def test_an_option_that_only_a_file_can_use_is_not_ignored(cli, write):
+    cli("import annotations", write("a.csv", table("1 0", "1 2")))
+    assert "Name a FILE" in cli("agreement --missing 0", code=2).err
+
+
+def test_a_measure_that_does_not_fit_is_wrong_usage(cli, write):
+    write("a.csv", table("a b", "a b", "a a"))
+    assert "--measure fleiss" in cli("agreement a.csv --measure cohen", code=2).err
+
+
+def test_models_stay_out_unless_asked_for(cli, write):
+    cli("import annotations", write("a.csv", table("a b a", "a b b")))
+    write("m.csv", "item,label\ni0,b\ni1,a\ni2,a\n")
+    cli("import annotations m.csv --annotator bot --annotator-kind model")
+    humans = cli("agreement --json")
+    assert values(humans)["alpha"] == approx(4 / 9)
+    assert "3 answers by a model" in humans.err
+    assert cli("agreement --models --json").json["annotators"] == 3
+
+
+def test_verify_reports_the_second_opinion_and_fails_on_a_difference(cli, write, monkeypatch):
+    write("a.csv", table("a b a", "a b b"))
+    assert "package gives α 0.4444444444" in cli("agreement a.csv --verify").out
+    monkeypatch.setattr(
+        "corpusmith.agreement.verify", lambda _: Verification(0.4, 0.5, False, 3, 3)
+    )
+    assert "NOT verified" in cli("agreement a.csv --verify", code=1).out
+
+
+def test_markdown_and_latex_carry_the_figures_and_the_signature(cli, write):
+    write("a.csv", table("a b a", "a b b"))
+    assert "| Cohen's κ | 0.4000 |" in cli("agreement a.csv --markdown").out
+    latex = cli("agreement a.csv --latex").out
+    assert r"Cohen's $\kappa$ & 0.4000" in latex
+    assert "% corpusmith:" in latex
+
+
+def test_the_dynasent_labels_give_the_figures_of_the_peers(cli, data):
+    outcome = cli("agreement --json", data / "dynasent_sst" / "labels.csv")
+    assert values(outcome)["alpha"] == approx(0.5883, abs=5e-5)
+    assert values(outcome)["fleiss"] == approx(0.5882, abs=5e-5)
+    assert (outcome.json["items"], outcome.json["annotators"]) == (1101, 103)
