@@ -1,0 +1,90 @@
+"""What lies in several parts although it belongs together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from corpusmith.core.arrays import Bools, Ints
+from corpusmith.splitting.population import Population, Tie
+from corpusmith.splitting.result import Split
+
+_EXAMPLES = 20
+
+
+@dataclass(frozen=True)
+class LeakedPair:
+    """Two items that belong together, and their parts. Near-duplicates have a `similarity`."""
+
+    items: tuple[str, str]
+    parts: tuple[str, str]
+    similarity: float | None = None
+
+
+@dataclass(frozen=True)
+class Leak:
+    """`sets` of `items` in all that each lie in several parts, with a pair from the first few.
+
+    `kind` is `identical`, `near` or `group`, and `field` names a group's field.
+    """
+
+    kind: str
+    sets: int
+    items: int
+    examples: tuple[LeakedPair, ...]
+    field: str | None = None
+
+
+def find_leaks(
+    population: Population, split: Split, examples: int | None = _EXAMPLES
+) -> list[Leak]:
+    """The leaks of a split over the population's items, in any repeat."""
+    leaks = [
+        _tie_leak("identical", population.texts, split, examples),
+        *(_tie_leak("group", tie, split, examples) for tie in population.groups),
+        _near_leak(population, split, examples),
+    ]
+    return [leak for leak in leaks if leak.sets]
+
+
+def _apart(split: Split, first: Ints, second: Ints) -> Bools:
+    apart: Bools = (split.part[:, first] != split.part[:, second]).any(axis=0)
+    return apart
+
+
+def _pair(split: Split, first: int, second: int, similarity: float | None = None) -> LeakedPair:
+    first, second = sorted((first, second))
+    parts = split.part[(split.part[:, first] != split.part[:, second]).argmax()]
+    return LeakedPair(
+        (split.items[first], split.items[second]),
+        (split.parts[parts[first]], split.parts[parts[second]]),
+        similarity,
+    )
+
+
+def _tie_leak(kind: str, tie: Tie, split: Split, examples: int | None) -> Leak:
+    having, holder = tie.pairs()
+    apart = _apart(split, having, holder)
+    codes, first = np.unique(tie.code[having[apart]], return_index=True)
+    pairs = zip(holder[apart][first[:examples]], having[apart][first[:examples]], strict=True)
+    return Leak(
+        kind,
+        len(codes),
+        int(np.isin(tie.code, codes).sum()),
+        tuple(_pair(split, *pair) for pair in pairs),
+        tie.name if kind == "group" else None,
+    )
+
+
+def _near_leak(population: Population, split: Split, examples: int | None) -> Leak:
+    near = population.near
+    apart = np.flatnonzero(_apart(split, near.first, near.second))
+    if not len(apart):
+        return Leak("near", 0, 0, ())
+    sets = population.connected([(near.first, near.second), population.texts.pairs()])
+    apart = apart[np.argsort(-near.similarity[apart], kind="stable")]
+    leaking, first = np.unique(sets[near.first[apart]], return_index=True)
+    pairs = (
+        _pair(split, near.first[at], near.second[at], float(near.similarity[at]))
+        for at in apart[np.sort(first)[:examples]]
+    )
+    return Leak("near", len(leaking), int(np.isin(sets, leaking).sum()), tuple(pairs))

@@ -1,0 +1,90 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from corpusmith import splitting
+from corpusmith.core.arrays import objects
+from corpusmith.splitting import Population
+from corpusmith.splitting.duplicates import components, jaccard, near_duplicates
+
+
+def units(**columns):
+    group = columns.pop("by", ())
+    texts = [name for name in columns if name != "source"]
+    return list(Population.from_frame(pd.DataFrame(columns), texts=texts, group=group).unit)
+
+
+def sentences(count, rng, words=16):
+    vocabulary = ["".join(rng.choice(list("abcdefghiklmnoprstu"), 5)) for _ in range(2000)]
+    return [list(rng.choice(vocabulary, words)) for _ in range(count)]
+
+
+def test_case_spacing_and_unicode_form_do_not_tell_texts_apart():
+    texts = ["Café, please", " café ,\tPLEASE\n", "cafe\u0301,\u00a0please", "Cafe, please"]
+    assert units(text=texts) == [0, 0, 0, 1]
+
+
+def test_items_without_a_text_are_never_duplicates():
+    assert units(text=[None, None, "", " ", ""]) == [0, 1, 2, 3, 4]
+
+
+def test_a_pair_is_a_duplicate_only_when_both_texts_are_unless_one_is_the_group():
+    pairs = {"premise": ["a b", "A b", "a b", "a"], "hypothesis": ["c", "c", "d", "b c"]}
+    assert units(**pairs) == [0, 0, 1, 2]
+    assert units(**pairs, by="premise") == [0, 0, 0, 1]
+
+
+def test_a_shared_text_merges_groups_with_a_note():
+    frame = pd.DataFrame({"text": ["x", "y", "Y", "z", "w"], "source": [1, 1, 2, "2", 3]})
+    split = splitting.split(frame, folds=2, group="source")
+    assert len(set(split.part[0, :4])) == 1
+    assert "Shared texts merged 2 groups into 1." in split.notes
+
+
+def test_items_without_a_group_move_alone():
+    assert units(source=["a", None, "", None, "a"], by="source") == [0, 1, 2, 3, 0]
+
+
+def test_jaccard_is_over_sets_of_four_grams():
+    # abcd bcde cdef against abcd bcde cdex; aaaa against itself; a short text is one gram
+    assert list(jaccard(["abcdef", "aaaaaa", "ab"], ["abcdex", "aaaa", "ba"])) == [0.5, 1, 0]
+
+
+def test_near_duplicates_agree_with_comparing_every_pair():
+    rng = np.random.default_rng(0)
+    originals = sentences(150, rng)
+    edited = [
+        [*words[: 16 - n % 5], *["zzzzz"] * (n % 5), "!"] for n, words in enumerate(originals)
+    ]
+    texts = ["".join(words) for words in originals + edited]
+    grams = [{text[at : at + 4] for at in range(len(text) - 3)} for text in texts]
+    similar = {
+        (a, b): len(grams[a] & grams[b]) / len(grams[a] | grams[b])
+        for b in range(len(texts))
+        for a in range(b)
+    }
+    links = near_duplicates(objects(texts), 0.7)
+    found = {tuple(sorted(pair)) for pair in zip(links.first, links.second, strict=True)}
+    true = {pair for pair, value in similar.items() if value >= 0.7}
+    assert len(true) > 100
+    assert found <= true
+    assert len(found) >= 0.97 * len(true)
+
+
+def test_texts_from_one_template_are_connected_by_few_pairs():
+    texts = [f"thankyouforyourorder,whichwillbesentwithintwoworkingdays:{n}" for n in range(3000)]
+    links = near_duplicates(objects(texts))
+    assert components(3000, links.first, links.second).max() == 0
+    assert len(links.first) < 2 * 3000
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_near_duplicates_across_parts_are_reported_or_kept_together(together):
+    originals = [" ".join(words) for words in sentences(40, np.random.default_rng(1))]
+    frame = pd.DataFrame({"text": originals + [f"RT {text}" for text in originals]})
+    population = Population.from_frame(frame, near_together=together)
+    split = splitting.divide(population, splitting.Design(folds=2))
+    apart = int((split.part[0, :40] != split.part[0, 40:]).sum())
+    leaks = splitting.assess(population, split).leaks
+    assert (apart == 0) == together
+    assert [(leak.kind, leak.sets) for leak in leaks] == ([] if together else [("near", apart)])
