@@ -7,6 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from corpusmith.aggregation.admissible import without_retired
+from corpusmith.aggregation.doubts import Doubt
 from corpusmith.aggregation.registry import METHODS
 from corpusmith.aggregation.result import Aggregation
 from corpusmith.aggregation.task import Fit, Task
@@ -41,8 +43,11 @@ def aggregate(
     if not len(answers):
         raise DataError("There are no answers to combine.")
     task = Task(answers, _by_position(answers, known), seed)
-    fit = _with_known(fits[answers.layer.kind](task), task.known)
-    return Aggregation(method, answers, fit, fit.tied & (ties == "leave"), fit.notes)
+    fit, retired = without_retired(answers.layer, fits[answers.layer.kind](task))
+    fit = _with_known(fit, task.known)
+    left_open = (fit.tied & (ties == "leave")) | pd.isna(fit.answers)
+    doubts = fit.tied * Doubt.TIE.value | retired * Doubt.RETIRED.value
+    return Aggregation(method, answers, fit, left_open, doubts, fit.notes)
 
 
 def _by_position(judgements: Judgements, known: Known) -> dict[int, Answer]:

@@ -8,19 +8,20 @@ import numpy as np
 import pandas as pd
 
 from corpusmith.aggregation.task import Fit
-from corpusmith.core.arrays import Bools
+from corpusmith.core.arrays import Bools, Ints
 from corpusmith.core.errors import UsageError
 from corpusmith.core.judgements import Judgements
 
 
 @dataclass(frozen=True, eq=False)
 class Aggregation:
-    """One answer per item. The arrays of `fit`, and `open`, run along `judgements.items`."""
+    """One answer per item. The arrays of `fit`, `open` and `doubts` run along the items."""
 
     method: str
     judgements: Judgements
     fit: Fit
     open: Bools
+    doubts: Ints
     notes: tuple[str, ...] = ()
 
     @cached_property

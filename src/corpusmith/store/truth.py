@@ -134,7 +134,8 @@ def read_truth(
     layer_id = scheme.layer_ids[chosen.name]
     rows = _standing(tx, layer_id, items, details=details, automatic_only=automatic_only)
     ids = np.array([row.item_id for row in rows], dtype=np.int64)
-    answers = decode_rows(tx, scheme, chosen, rows)
+    suggested = decode_rows(tx, scheme, chosen, rows)
+    answers = np.where([row.status == "resolved" for row in rows], suggested, np.array(None))
     stale = np.full(len(rows), None, dtype=object)
     if any(row.inputs is not None for row in rows):
         weighed = weighed or weigh(tx, chosen.name, truth_selection(tx, layer_id), items=items)

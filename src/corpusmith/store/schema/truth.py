@@ -43,6 +43,7 @@ adjudications = Table(
 )
 
 # The last manual decision on an item stands, unless it is a withdrawal; else the last automatic.
+# The answer of an open decision is only a suggestion.
 decisions = Table(
     "decisions",
     metadata,
@@ -58,6 +59,8 @@ decisions = Table(
     Column("inputs", BigInteger),  # a fingerprint of the answers that it rests on, if any
     Column("distribution", Json),  # label id -> probability
     Column("details", Json),
+    Column("doubts", Integer),  # the flags of aggregation.doubts.Doubt
+    Column("digest", BigInteger),  # of all that an adjudication found, so a rerun sees a change
     refers("adjudication_id", "adjudications", optional=True),
     refers("import_id", "imports", optional=True),
     event(),

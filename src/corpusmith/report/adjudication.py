@@ -1,0 +1,31 @@
+"""What an adjudication found."""
+
+from corpusmith.core.errors import counted
+from corpusmith.corpus.adjudication import Adjudicated
+from corpusmith.report.view import Aside, Table, View, share
+
+_MOST_LABELS = 20
+
+
+def adjudicated_view(result: Adjudicated) -> View:
+    view: list[Table | Aside | str] = [
+        f"Adjudicated {result.layer} by {result.method}: {counted(result.items, 'item')}, "
+        f"{counted(result.annotations, 'answer')}, {counted(result.annotators, 'annotator')}.",
+        f"{result.resolved:,} resolved, {result.open:,} open"
+        + (f", {result.excluded:,} excluded." if result.excluded else "."),
+    ]
+    if result.manual:
+        view.append(f"Kept {counted(result.manual, 'manual decision')}.")
+    if result.new + result.manual < result.items or result.withdrawn:
+        parts = [f"{counted(result.changed, 'decision')} changed"]
+        parts += [f"{result.new:,} new"] * bool(result.new)
+        parts += [f"{result.withdrawn:,} withdrawn for lack of answers"] * bool(result.withdrawn)
+        view.append(f"Since the last run: {', '.join(parts)}.")
+    if total := sum(result.labels.values()):
+        uses, title = list(result.labels.items()), None
+        if len(uses) > _MOST_LABELS:
+            title = f"The commonest of {len(uses):,} labels"
+            uses = sorted(uses, key=lambda use: -use[1])[:_MOST_LABELS]
+        rows = [[name, f"{count:,}", share(count / total)] for name, count in uses]
+        view.append(Table(["label", "in the truth", "share"], rows, title))
+    return [*view, Aside(result.signature)]

@@ -1,0 +1,81 @@
+import pytest
+
+from corpusmith.store.truth import read_truth
+
+
+def answers(**items):
+    """Each keyword is an item, with one character per annotator; `.` is not seen."""
+    rows = [
+        f"{item},a{place},{label}\n"
+        for item, labels in items.items()
+        for place, label in enumerate(labels)
+        if label != "."
+    ]
+    return "item,annotator,label\n" + "".join(rows)
+
+
+@pytest.fixture
+def voted(corpus, write):
+    corpus.imports.annotations(write("a.csv", answers(clear="xxy", tied="xy.", other="yyy")))
+    return corpus
+
+
+def labels(corpus):
+    return corpus.truth.frame()["label"].to_dict()
+
+
+def test_majority_resolves_all_but_the_ties(voted, cli):
+    result = cli("adjudicate --method majority --json").json
+    assert (result["resolved"], result["open"], result["labels"]) == (2, 1, {"x": 1, "y": 1})
+    assert labels(voted) == {"clear": "x", "other": "y", "tied": None}
+    assert "2 resolved, 1 open" in cli("adjudicate --method majority").out
+
+
+def test_a_rerun_on_the_same_answers_stores_nothing(voted, folder):
+    voted.truth.adjudicate(method="majority")
+    with voted.store.reading() as tx:
+        before = read_truth(tx, None)["decision_id"].tolist()
+    assert voted.truth.adjudicate(method="majority").changed == 0
+    with voted.store.reading() as tx:
+        assert read_truth(tx, None)["decision_id"].tolist() == before
+
+
+def test_a_rerun_counts_what_changed_and_leaves_nothing_stale(voted, write):
+    voted.truth.adjudicate(method="majority")
+    voted.imports.annotations(write("b.csv", answers(tied="..y", other="...x", fresh="x")))
+    assert voted.truth.frame()["stale"].notna().sum() == 2
+    result = voted.truth.adjudicate(method="majority")
+    assert (result.changed, result.new, result.open) == (1, 1, 0)
+    assert voted.truth.frame()["stale"].isna().all()
+
+
+def test_a_manual_decision_survives_a_rerun(voted, write):
+    voted.imports.truth(write("t.csv", "item,label\nclear,y\n"))
+    result = voted.truth.adjudicate(method="majority")
+    assert (result.manual, result.labels) == (1, {"x": 0, "y": 2})
+    assert labels(voted)["clear"] == "y"
+
+
+def test_an_item_that_loses_all_its_answers_loses_its_truth(voted, write):
+    voted.imports.annotations(write("b.csv", answers(lone="...x")))
+    voted.truth.adjudicate(method="majority")
+    voted.annotators.set_kind("a3", "model")
+    assert voted.truth.adjudicate(method="majority").withdrawn == 1
+    assert "lone" not in labels(voted)
+
+
+def test_a_retired_label_does_not_win_and_neither_does_the_runner_up(voted, cli):
+    cli("layer retire-label label x")
+    voted.truth.adjudicate(method="majority")
+    assert labels(voted) == {"clear": None, "other": "y", "tied": None}
+
+
+def test_nothing_to_adjudicate_says_what_to_do(corpus, cli):
+    cli("layer add topic --kind label --labels a,b")
+    assert "import annotations" in cli("adjudicate", code=1).err
+
+
+def test_dynasent_has_57_ties(corpus, data):
+    corpus.imports.annotations(data / "dynasent_sst" / "labels.csv")
+    result = corpus.truth.adjudicate(method="majority")
+    assert (result.resolved, result.open) == (1101 - 57, 57)
