@@ -590,6 +590,8 @@ def upgrade() -> None:
         sa.Column("inputs", sa.BigInteger(), nullable=True),
         sa.Column("distribution", sa.Text(), nullable=True),
         sa.Column("details", sa.Text(), nullable=True),
+        sa.Column("doubts", sa.Integer(), nullable=True),
+        sa.Column("digest", sa.BigInteger(), nullable=True),
         sa.Column("adjudication_id", sa.Integer(), autoincrement=False, nullable=True),
         sa.Column("import_id", sa.Integer(), autoincrement=False, nullable=True),
         sa.Column("event_id", sa.Integer(), autoincrement=False, nullable=False),
