@@ -1,0 +1,43 @@
+# Each target makes the environment in .venv first, if need be.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.installed
+
+.PHONY: demo test lint format check-wheel clean
+
+demo: $(READY)
+	rm -rf build/demo
+	$(BIN)/corpusmith demo build/demo
+
+test: $(READY)
+	$(BIN)/pytest -q -n auto
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(READY)
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+# Installs a built wheel on its own, and runs the demo in an empty folder outside the checkout.
+check-wheel: $(READY)
+	set -e; work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; \
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir "$$work" .; \
+	$(PYTHON) -m venv "$$work/venv"; \
+	"$$work/venv/bin/pip" install --quiet "$$work"/corpusmith-*.whl; \
+	mkdir "$$work/empty"; cd "$$work/empty"; \
+	env -u PYTHONPATH "$$work/venv/bin/corpusmith" demo > "$$work/log" 2>&1 \
+		|| { cat "$$work/log"; exit 1; }; \
+	echo "The demo runs from the wheel."
+
+clean:
+	rm -rf $(VENV) build dist
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@

@@ -1,0 +1,53 @@
+import subprocess
+import sys
+
+import pytest
+
+from corpusmith.cli.commands import COMMANDS
+from corpusmith.cli.main import load, run
+from corpusmith.core.errors import StateError
+
+
+def test_help_loads_none_of_the_heavy_libraries():
+    command = [sys.executable, "-X", "importtime", "-m", "corpusmith", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "adjudicate" in done.stdout
+    assert not [name for name in ("numpy", "pandas", "sqlalchemy") if name in done.stderr]
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_help(cli, name):
+    for sub in getattr(load(name), "commands", [""]):
+        assert "Usage" in cli(f"{name} {sub} --help").out
+
+
+def test_reading_commands_make_no_store(cli, folder):
+    assert "There is no store at corpus.db" in cli("status", code=1).err
+    assert not list(folder.iterdir())
+
+
+def test_the_option_beats_the_environment(cli, folder, monkeypatch):
+    monkeypatch.setenv("CORPUSMITH_DB", "environment.db")
+    cli("init")
+    cli("init --db 'odd ?#% name.db'")
+    assert sorted(path.name for path in folder.iterdir()) == ["environment.db", "odd ?#% name.db"]
+
+
+def test_wrong_usage_exits_with_two(cli, corpus):
+    cli("layer add x --kind lable", code=2)
+    cli("statsu", code=2)
+
+
+def test_only_debug_shows_a_traceback(folder):
+    assert run(["status"]) == 1
+    with pytest.raises(StateError):
+        run(["status", "--debug"])
+
+
+def test_users_text_is_neither_markup_nor_terminal_commands(cli, write):
+    write("a.csv", "item,annotator,label\ni,[/bold]:smile:,\x1b[2J\n")
+    noted = cli("import annotations a.csv").err
+    shown = cli("annotators list").out + cli("layer show").out
+    assert "[/bold]:smile:" in shown
+    assert "\\x1b[2J" in shown
+    assert "\x1b" not in shown + noted

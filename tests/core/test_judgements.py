@@ -1,0 +1,38 @@
+import pandas as pd
+import pytest
+
+from corpusmith.core.errors import DataError
+from corpusmith.core.judgements import Judgements
+
+
+def frame(*rows):
+    return pd.DataFrame(rows, columns=["item", "annotator", "label"])
+
+
+ROWS = [("i2", "b", "y"), ("i1", "b", "x"), ("i1", "a", "y")]
+
+
+def test_the_order_of_rows_leaves_no_trace():
+    one, two = Judgements.from_frame(frame(*ROWS)), Judgements.from_frame(frame(*ROWS[::-1]))
+    assert one.digest() == two.digest()
+    assert one.to_frame().to_numpy().tolist() == [list(row) for row in sorted(ROWS)]
+
+
+def test_a_row_given_twice_counts_once_and_a_missing_label_not_at_all():
+    assert len(Judgements.from_frame(frame(*ROWS, *ROWS, ("i3", "a", None)))) == 3
+
+
+def test_two_answers_by_one_annotator_are_refused():
+    with pytest.raises(DataError, match='"b" gave two answers to item "i1"'):
+        Judgements.from_frame(frame(*ROWS, ("i1", "b", "y")))
+
+
+def test_ordinal_words_need_an_order():
+    with pytest.raises(DataError, match="order"):
+        Judgements.from_frame(frame(*ROWS), scale="ordinal")
+
+
+def test_the_order_and_unused_points_of_a_scale_survive_a_frame():
+    judgements = Judgements.from_frame(frame(*ROWS), scale="ordinal", labels=["y", "z", "x"])
+    again = Judgements.from_frame(judgements.to_frame(), scale="ordinal")
+    assert list(again.values) == ["y", "z", "x"]

@@ -1,0 +1,133 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from corpusmith import Corpus
+from corpusmith.formats.writer import TABLE_WRITERS
+
+TEXT = '🚀 Cafe\u0301, "quoted"\r\n\tand; more '
+SPANS = [
+    {"start": 0, "end": 7, "label": "A"},
+    {"start": 2, "end": 7, "label": "B"},
+    {"start": 2, "end": 12, "label": "A", "fragments": [[2, 4], [9, 12]]},
+]
+ANSWERS = {
+    "label": [{"label": "none"}, {"label": 'a, "b"'}],
+    "multilabel": [{"label": ["a|b", "c"]}, {"label": []}],
+    "number": [{"label": 0.1 + 0.2}, {"label": -3}],
+    "span": [{"spans": SPANS}, {"spans": []}],
+    "relation": [
+        {"spans": SPANS, "relations": [{"from": 2, "to": 0, "label": "r"}]},
+        {"spans": SPANS[:1], "relations": []},
+    ],
+}
+
+
+def records(path):
+    return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
+
+
+@pytest.mark.parametrize("format", TABLE_WRITERS)
+@pytest.mark.parametrize("kind", ANSWERS)
+def test_what_is_exported_is_read_back_unchanged(corpus, write, kind, format):
+    items = [{"item": name, "text": TEXT, "source": "web"} for name in ("007", "7")]
+    truth = [{"item": i["item"], **answer} for i, answer in zip(items, ANSWERS[kind], strict=True)]
+    given = {"items": items, "annotations": [{"annotator": "w", **row} for row in truth]}
+    with Corpus.create("copy.db") as copy:
+        for role, rows in {**given, "truth": truth}.items():
+            corpus.imports.read(role, write(f"{role}.jsonl", rows))
+            getattr(corpus.exports, role)(f"out.{format}")
+            assert corpus.imports.read(role, f"out.{format}").id is None
+            copy.imports.read(role, f"out.{format}")
+            getattr(copy.exports, role)("again.jsonl")
+            for row, again in zip(rows, records("again.jsonl"), strict=True):
+                assert {name: again[name] for name in row} == row
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl"])
+def test_whatever_decides_what_counts_survives_an_export(corpus, write, format):
+    shared = {"item": "i", "label": "x", "hit": "h", "seconds": 61.5, "reward": 0.2}
+    rows = [
+        {"annotator": "a", "round": "z-trial", "pilot": True, "assignment": "1"},
+        {
+            "annotator": "a",
+            "round": "main",
+            "assignment": "2",
+            "status": "rejected",
+            "reason": "no",
+        },
+        {"annotator": "b", "round": "main", "assignment": "3", "annotator_kind": "model"},
+        {"annotator": "c", "round": "main", "assignment": "4", "excluded": True},
+        {"annotator": "d", "round": "main", "assignment": "5", "check": True},
+        {
+            "annotator": "e",
+            "round": "main",
+            "assignment": "6",
+            "submitted": "2024-03-01T12:30:00+00:00",
+        },
+    ]
+    rows = [{**shared, **row} for row in rows]
+    corpus.imports.annotations(write("a.jsonl", rows))
+    corpus.exports.annotations(f"out.{format}")
+    with Corpus.create("copy.db") as copy:
+        copy.imports.annotations(f"out.{format}")
+        copy.exports.annotations("again.jsonl")
+        assert copy.annotations()["annotator"].tolist() == ["e"]
+    assert records("again.jsonl") == rows
+    assert corpus.exports.annotations("counted.csv", counted_only=True).rows == 1
+
+
+def test_named_texts_come_back_as_texts(corpus, write):
+    write("i.csv", "item,premise,genre,hypothesis\ni,It rains.,news,It is wet.\n")
+    corpus.imports.items("i.csv", texts=["premise", "hypothesis"])
+    corpus.exports.items("out.csv")
+    with Corpus.scratch() as copy:
+        copy.imports.items("out.csv")
+        assert [text.name for text in copy.describe().texts] == ["premise", "hypothesis"]
+        assert copy.items().equals(corpus.items())
+
+
+@settings(max_examples=15)
+@given(
+    st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1), min_size=1)
+)
+def test_any_text_is_stored_and_written_exactly(tmp_path_factory, texts):
+    folder = tmp_path_factory.mktemp("texts")
+    rows = [{"item": f"i{n:03}", "text": text} for n, text in enumerate(texts)]
+    (folder / "in.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    with Corpus.scratch() as corpus:
+        corpus.imports.items(folder / "in.jsonl")
+        assert corpus.items()["text"].tolist() == texts
+        for format in TABLE_WRITERS:
+            corpus.exports.items(folder / f"out.{format}")
+            again = corpus.imports.items(folder / f"out.{format}")
+            assert (again.id, again.unchanged) == (None, {"items": len(texts)})
+
+
+def test_an_export_never_overwrites_a_store(corpus, cli):
+    assert "is a database" in cli("export items corpus.db --format csv", code=1).err
+
+
+def test_real_crowd_spans_survive_a_round_trip(data, cli):
+    source = data / "spans" / "ner_mturk"
+    cli("import items", source / "items.jsonl")
+    cli("import annotations", source / "annotations.jsonl")
+    cli("export items items.csv")
+    cli("export annotations answers.csv")
+    assert cli("import annotations answers.csv --json").json["id"] is None
+    cli("import items items.csv --db copy.db")
+    cli("import annotations answers.csv --db copy.db")
+    cli("export annotations again.jsonl --db copy.db")
+    (layer,) = cli("status --json --db copy.db").json["layers"]
+    assert (layer["annotations"], layer["spans"]) == (15_266, 22_075)
+
+    def content(path):
+        return {
+            (row["item"], row["annotator"]): sorted(tuple(span.values()) for span in row["spans"])
+            for row in records(path)
+        }
+
+    assert content("again.jsonl") == content(source / "annotations.jsonl")
