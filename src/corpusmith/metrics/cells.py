@@ -1,0 +1,110 @@
+"""Ids, answers and probabilities as they stand in the cells of a frame or a file."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from corpusmith.core.arrays import Ints, Objects, objects
+from corpusmith.core.errors import DataError, quoted, suggestion
+from corpusmith.core.labels import as_name, as_number, label_key
+from corpusmith.core.layer import Layer
+
+_ROUNDING = 0.02
+
+
+def as_series(given: Any) -> "pd.Series[Any]":
+    """A Series as it is; a mapping by its keys; anything else by position."""
+    if isinstance(given, pd.Series):
+        return given
+    if isinstance(given, pd.DataFrame):
+        raise DataError(
+            "Give the answers as a Series indexed by item, like frame.set_index('item')['label']."
+        )
+    if isinstance(given, Mapping):
+        return pd.Series(objects(list(given.values())), index=list(given))
+    return pd.Series(objects(list(given)))
+
+
+def as_ids(ids: "Iterable[Any] | pd.Index[Any]") -> "pd.Index[str]":
+    """Ids as text, so that the number 7 finds the item "7". "007" stays another item."""
+    listing = ids.tolist() if isinstance(ids, pd.Index | pd.Series | np.ndarray) else ids
+    return pd.Index([one if type(one) is str else _id(one) for one in listing], dtype=object)
+
+
+def distinct_cells(cells: "pd.Series[Any]") -> tuple[Ints, Objects]:
+    """Codes (-1 for a missing cell) and the cells they stand for; lists are not compared."""
+    try:
+        codes, distinct = pd.factorize(cells)
+    except TypeError:
+        given = cells.notna().to_numpy()
+        return np.where(given, np.cumsum(given) - 1, -1), cells.to_numpy(dtype=object)[given]
+    return codes, np.asarray(distinct, dtype=object)
+
+
+class Spelling:
+    """Finds a layer's label under another case, Unicode form or former name."""
+
+    def __init__(self, layer: Layer) -> None:
+        self.layer = layer
+        self.known = frozenset(layer.labels)
+        self._folded = {label_key(old): new for old, new in layer.aliases.items()}
+        self._folded |= {label_key(name): name for name in layer.labels}
+
+    def __call__(self, name: str) -> str:
+        return name if name in self.known else self._folded.get(label_key(name), name)
+
+    def read(self, cell: object) -> tuple[Any, Sequence[str]]:
+        """The answer in a cell, in the layer's spelling, and its labels that the layer lacks."""
+        kind = self.layer.answers
+        if self.layer.kind == "number" and as_number(cell) is None:
+            raise DataError(f"{quoted(cell)} is not a finite number.")
+        answer = kind.parse(cell)
+        if self.known.issuperset(kind.labels_in(answer)):
+            return answer, ()
+        answer = kind.relabel(answer, self)
+        return answer, [name for name in kind.labels_in(answer) if name not in self.known]
+
+    def refusal(self, name: str) -> str:
+        return f"{quoted(name)} is not a label here. {suggestion(name, self.layer.labels)}"
+
+    def distribution(self, cell: object, *, counts: bool = False) -> dict[str, float]:
+        """A mapping, or its JSON, from labels to shares that sum to 1, or else to `counts`."""
+        if isinstance(cell, str):
+            try:
+                cell = json.loads(cell)
+            except (ValueError, RecursionError):
+                raise DataError(f"The probabilities {quoted(cell)} are not valid JSON.") from None
+        if not isinstance(cell, Mapping):
+            raise DataError(
+                f'{quoted(cell)} is not a set of probabilities, like {{"yes": 0.8, "no": 0.2}}.'
+            )
+        shares: dict[str, float] = {}
+        for key, value in cell.items():
+            label, share = self(as_name(key)), as_number(value)
+            if label not in self.known and self.layer.declared:
+                raise DataError(self.refusal(label))
+            if share is None or share < 0:
+                raise DataError(f"{quoted(value)} is not a probability (of {quoted(label)}).")
+            shares[label] = shares.get(label, 0.0) + share
+        total = math.fsum(shares.values())
+        if total <= 0 or (not counts and abs(total - 1) > _ROUNDING + 1e-9):
+            raise DataError(f"The probabilities sum to {total:g}, not to 1.")
+        return {label: share / total for label, share in shares.items()}
+
+
+def probability_frame(rows: Sequence[Mapping[str, float]], layer: Layer) -> pd.DataFrame:
+    """A row for each distribution and a column for each label, the layer's first."""
+    frame = pd.DataFrame(list(rows), index=range(len(rows)), dtype=float)
+    labels = [*layer.labels, *sorted(set(frame.columns) - set(layer.labels))]
+    return frame.reindex(columns=labels).fillna(0.0)
+
+
+def _id(cell: object) -> str:
+    try:
+        return as_name(cell)
+    except DataError:
+        return "" if cell is None or cell is pd.NA or cell != cell else str(cell)

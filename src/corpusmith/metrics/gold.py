@@ -1,0 +1,176 @@
+"""Making a benchmark of the truth, and finding its layer when none is declared."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from corpusmith.core.arrays import Ints
+from corpusmith.core.errors import DataError, counted, listed, quoted
+from corpusmith.core.kinds import KINDS, kind_of
+from corpusmith.core.labels import as_name, as_number, sorted_labels
+from corpusmith.core.layer import Layer
+from corpusmith.metrics.benchmark import Answers, Benchmark
+from corpusmith.metrics.cells import (
+    Spelling,
+    as_ids,
+    as_series,
+    distinct_cells,
+    probability_frame,
+)
+
+
+def infer_layer(
+    gold: "pd.Series[Any]",
+    predictions: "Sequence[pd.Series[Any]]" = (),
+    *,
+    kind: str | None = None,
+    scale: str | None = None,
+    labels: Iterable[object] | None = None,
+    numeric: bool = False,
+) -> Layer:
+    """The layer that some answers belong to. An ordered categorical declares its labels.
+
+    Truth in whole numbers is taken for labels, unless a metric for numbers is wanted (`numeric`)
+    or the predictions have fractions.
+    """
+    if labels is None and isinstance(gold.dtype, pd.CategoricalDtype) and gold.cat.ordered:
+        labels = list(gold.cat.categories)
+        scale = scale or ("ordinal" if kind in (None, "label") else None)
+    names = tuple(as_name(label) for label in labels) if labels is not None else ()
+    kind = kind or next((one.name for one in KINDS.values() if scale in one.scales), None)
+    if kind is None:
+        kind = kind_of(gold) if gold.dtype == object else "label"
+        if kind == "multilabel" and not any(map(_has_members, gold)):
+            shapes = {kind_of(answers) for answers in predictions}
+            kind = next((shape for shape in ("relation", "span") if shape in shapes), kind)
+        if kind == "label" and not names and _are_numbers(gold, predictions, numeric):
+            kind = "number"
+    return Layer("label", kind, scale, () if kind == "number" else names, declared=bool(names))
+
+
+def benchmark_of(
+    gold: "pd.Series[Any]",
+    layer: Layer,
+    *,
+    groups: Any = None,
+    soft: Any = None,
+    texts: Any = None,
+    elsewhere: Iterable[str] = (),
+) -> Benchmark:
+    """The items of `gold` that have an answer, sorted by id. A layer gains labels it lacks.
+
+    `groups`, `soft` (a frame of label shares or counts, or a mapping per item) and `texts` are
+    indexed by item like `gold`. An item with no group is a group of its own.
+    """
+    ids = as_ids(gold.index)
+    if ids.has_duplicates:
+        twice = ids[ids.duplicated()].unique()
+        raise DataError(
+            f"The truth gives {counted(len(twice), 'item')} more than once: {listed(twice)}. "
+            "Keep one answer for each item; adjudicate if they are several annotators'."
+        )
+    codes, cells = distinct_cells(gold)
+    listing = ids.tolist()
+    order = np.array(sorted(np.flatnonzero(codes >= 0).tolist(), key=listing.__getitem__))
+    if not len(order):
+        raise DataError("No item has a truth, so there is nothing to score against.")
+    spelling, values, new = Spelling(layer), [], set[str]()
+    for code, cell in enumerate(cells):
+        try:
+            answer, unknown = spelling.read(cell)
+            if unknown and layer.declared and layer.labels:
+                raise DataError(spelling.refusal(unknown[0]))
+        except DataError as error:
+            item = ids[int(np.argmax(codes == code))]
+            raise DataError(f"The truth of item {quoted(item)}: {error}") from None
+        values.append(answer)
+        new.update(unknown)
+    layer, items = _with_labels(layer, new), ids[order]
+    truth = Answers.coded(codes[order], values)
+    if soft is not None:
+        truth = replace(truth, probabilities=_soft_labels(soft, items, truth, layer))
+    unsettled = ids[codes < 0]
+    notes = [f"Not scored, for lack of a truth: {counted(len(unsettled), 'item')}."]
+    return Benchmark(
+        layer=layer,
+        items=items,
+        truth=truth,
+        elsewhere=frozenset([*elsewhere, *unsettled]),
+        lengths=None if texts is None else text_lengths(_by_item(texts, items, "texts")),
+        groups=None if groups is None else _group_codes(_by_item(groups, items, "groups")),
+        notes=tuple(notes) if len(unsettled) else (),
+    )
+
+
+def text_lengths(texts: Iterable[object]) -> Ints:
+    """The length of each text, or -1 where there is none."""
+    return np.array([len(text) if isinstance(text, str) else -1 for text in texts], dtype=np.intp)
+
+
+def _has_members(cell: object) -> bool:
+    return isinstance(cell, Iterable) and any(True for _ in cell)
+
+
+def _are_numbers(
+    gold: "pd.Series[Any]", predictions: "Sequence[pd.Series[Any]]", wanted: bool
+) -> bool:
+    numbers = [as_number(cell) for cell in distinct_cells(gold)[1]]
+    if None in numbers:
+        return False
+    if wanted:
+        return True
+    for answers in predictions:
+        numbers += [as_number(cell) for cell in distinct_cells(answers)[1]]
+    return any(number is not None and not number.is_integer() for number in numbers)
+
+
+def _with_labels(layer: Layer, new: set[str]) -> Layer:
+    if not new:
+        return layer
+    labels = sorted_labels([*layer.labels, *new])
+    if layer.scale == "ordinal" and any(as_number(name) is None for name in labels):
+        raise DataError(
+            f"The order of the ordinal labels {listed(labels)} is not known. "
+            "List them from low to high with --labels (labels=[...] in Python)."
+        )
+    return replace(layer, labels=tuple(labels))
+
+
+def _by_item(given: Any, items: "pd.Index[str]", what: str) -> "pd.Series[Any]":
+    series = as_series(given)
+    series = series.set_axis(as_ids(series.index))
+    if series.index.has_duplicates:
+        raise DataError(f"The {what} give an item more than once.")
+    if len(absent := items[series.index.get_indexer(items) < 0]):
+        raise DataError(
+            f"The {what} leave out {counted(len(absent), 'item')}: {listed(absent)}. "
+            "Index them by item, like the truth."
+        )
+    return series.reindex(items)
+
+
+def _group_codes(groups: "pd.Series[Any]") -> Ints:
+    names = as_ids(groups).to_numpy()
+    codes = pd.factorize(names)[0]
+    alone = names == ""
+    codes[alone] = len(codes) + np.arange(alone.sum())
+    return pd.factorize(codes)[0]
+
+
+def _soft_labels(soft: Any, items: "pd.Index[str]", truth: Answers, layer: Layer) -> pd.DataFrame:
+    """An item without soft labels has all its weight on its truth."""
+    if layer.kind != "label":
+        raise DataError(f"Soft labels belong to single labels, not to a {layer.kind} layer.")
+    if isinstance(soft, pd.DataFrame):
+        soft = pd.Series(soft.fillna(0).to_dict("records"), index=soft.index)
+    spelling, rows = Spelling(replace(layer, declared=False)), []
+    cells = _by_item(soft, items, "soft labels")
+    for item, cell, blank, label in zip(items, cells, cells.isna(), truth.each(), strict=True):
+        try:
+            rows.append({label: 1.0} if blank else spelling.distribution(cell, counts=True))
+        except DataError as error:
+            raise DataError(f"The soft labels of item {quoted(item)}: {error}") from None
+    return probability_frame(rows, layer)

@@ -1,0 +1,85 @@
+"""The choices that change a score, and those that change only its interval."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from corpusmith.core.errors import UsageError, quoted, suggestion
+from corpusmith.core.estimate import tail
+from corpusmith.core.labels import as_name, label_key
+from corpusmith.core.layer import Layer
+from corpusmith.metrics.matching import DEFAULT_OVERLAP, check_overlap
+
+INTERVAL_RESAMPLES = 2000
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What a score means.
+
+    `positive` is the label that plain `precision`, `recall` and `f1` are about. The labels in
+    `ignore` are left out of every average. `beta` adds F-beta, which counts recall that many
+    times as much as precision. `overlap` is the share that relaxed span matches must exceed.
+    """
+
+    positive: str | None = None
+    ignore: tuple[str, ...] = ()
+    beta: float | None = None
+    overlap: float = DEFAULT_OVERLAP
+
+    def __post_init__(self) -> None:
+        check_overlap(self.overlap)
+        if self.beta is not None and not (self.beta > 0 and math.isfinite(self.beta * self.beta)):
+            raise UsageError(f"--beta is a number above 0, like 2, not {self.beta}.")
+        if self.positive is not None:
+            object.__setattr__(self, "positive", as_name(self.positive))
+        given: object = self.ignore
+        ignore = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+        object.__setattr__(self, "ignore", tuple(sorted({as_name(name) for name in ignore})))
+
+    def fitted(self, layer: Layer) -> "Settings":
+        """These settings with their labels spelled as `layer` does. Others are refused."""
+        positive = None if self.positive is None else _label(layer, self.positive, "--positive")
+        ignore = tuple(_label(layer, name, "--ignore") for name in self.ignore)
+        if positive in ignore:
+            raise UsageError(f"{quoted(positive)} cannot be both --positive and in --ignore.")
+        return replace(self, positive=positive, ignore=ignore)
+
+    def signed(self, layer: Layer) -> dict[str, object]:
+        """The settings that bear on `layer`, for a signature."""
+        return {
+            "kind": layer.kind,
+            "scale": layer.scale,
+            "positive": self.positive,
+            "ignore": self.ignore or None,
+            "beta": self.beta,
+            "overlap": self.overlap if layer.answers.has_offsets else None,
+        }
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    """How intervals are made. With no resamples there are none."""
+
+    resamples: int = INTERVAL_RESAMPLES
+    confidence: float = 0.95
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        tail(self.confidence)
+        if self.resamples < 0:
+            raise UsageError(f"--resamples is a count, like 2000, not {self.resamples}.")
+
+
+def _label(layer: Layer, name: str, option: str) -> str:
+    if layer.kind == "number":
+        raise UsageError(f"{option} names a label, and these answers are numbers.")
+    if name in layer.labels:
+        return name
+    for label in layer.labels:
+        if label_key(label) == label_key(name):
+            return label
+    raise UsageError(
+        f"{option} names {quoted(name)}, which is not a label here. "
+        f"{suggestion(name, layer.labels)}"
+    )

@@ -1,0 +1,48 @@
+"""The one shape of a metric: a row of statistics for each item, and a formula on their totals."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeAlias, TypeVar
+
+import numpy as np
+from scipy import sparse
+
+from corpusmith.core.arrays import Floats
+from corpusmith.core.resampling import Rows, summed_by
+from corpusmith.metrics.benchmark import Answers, Benchmark
+from corpusmith.metrics.settings import Settings
+
+View = TypeVar("View")
+
+
+@dataclass(frozen=True, eq=False)
+class Tally(Generic[View]):
+    """Each system's statistics (items × statistics), with the same columns for all.
+
+    `view(totals, observed)` names the columns of `totals`, which has a row for each resample.
+    `observed` is the totals of the real data, for what stays fixed over resamples.
+    """
+
+    rows: Sequence[Rows]
+    view: Callable[[Floats, Floats], View]
+
+    def by_unit(self, benchmark: Benchmark) -> list[Rows]:
+        """Each system's rows for the units that are resampled: groups, or else items."""
+        rows = list(self.rows)
+        if benchmark.weights is not None:
+            rows = [sparse.csr_array(one.multiply(benchmark.weights[:, None])) for one in rows]
+        if benchmark.groups is not None:
+            rows = [summed_by(benchmark.groups, one) for one in rows]
+        return rows
+
+
+Tallier: TypeAlias = Callable[[Benchmark, Sequence[Answers], Settings], Tally[Any]]
+
+
+def total(rows: Rows) -> Floats:
+    return np.asarray(rows.sum(axis=0), dtype=float)
+
+
+def ratio(above: Floats, below: Floats) -> Floats:
+    """`above / below`, with NaN for a division by nothing."""
+    return np.asarray(above / np.where(below > 0, below, np.nan))
