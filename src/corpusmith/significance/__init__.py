@@ -1,0 +1,19 @@
+"""Whether a difference is more than chance. Needs no store.
+
+significance.compare(gold, {"a": a, "b": b}, metric="macro_f1").pairs[0].p
+"""
+
+from corpusmith.significance.comparison import Comparison, Design, Pair, compare, compare_systems
+from corpusmith.significance.corrections import CORRECTIONS, adjust
+from corpusmith.significance.paired import PAIRED_TESTS
+
+__all__ = [
+    "CORRECTIONS",
+    "PAIRED_TESTS",
+    "Comparison",
+    "Design",
+    "Pair",
+    "adjust",
+    "compare",
+    "compare_systems",
+]
