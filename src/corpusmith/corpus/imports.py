@@ -84,6 +84,11 @@ class Imports(Workflow):
             _store(run, reading)
             findings.check()
             added, unchanged = dict(+run.added), dict(+run.unchanged)
+            if reading.questions and not run.answered:
+                raise DataError(
+                    f"{described[0]['name']} has no answer in any row. If they are in another "
+                    "column, name it with --column label=NAME."
+                )
             history.finish_import(tx, run.id, {"layers": run.layers, "added": added})
             if dry_run or not added:
                 tx.discard()

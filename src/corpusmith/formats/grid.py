@@ -66,7 +66,8 @@ def table_from_grid(
     if again.any() and len(columns) > 1:
         findings.note(f"{name}: skipped {counted(int(again.sum()), 'repeat')} of the header.")
         empty |= again
-    return table.take(~empty)
+    fence = next(iter(columns.values())).where(lambda cell: str(cell).strip() == "```")
+    return table.take(~(empty | fence & (lines == lines[~empty].max(initial=0))))
 
 
 def _holds(column: Column, title: str) -> Any:

@@ -36,7 +36,7 @@ def json_records(source: Source) -> Iterator[tuple[str, int, dict[str, Any]]]:
     origin = f"{source.name}, line"
     lines = io.TextIOWrapper(io.BytesIO(source.data), source.encoding)
     for number, line in enumerate(lines, start=1):
-        if not (line := line.strip().lstrip("\ufeff")):
+        if not (line := line.strip().lstrip("\ufeff")) or line.startswith("```"):
             continue
         try:
             record = json.loads(line)

@@ -100,6 +100,11 @@ def read_long(source: Source, table: Table, role: str) -> Reading:
     roles = Roles(source, table)
     columns = item_columns(roles)
     if role == "items":
+        if not any(name.startswith("text:") for name in columns):
+            source.findings.note(
+                f"{table.name} has no text column, so it gives only ids and metadata. "
+                "--text COLUMN names a text."
+            )
         columns |= {f"field:{name}": table[name] for name in roles.left}
         return Reading(items=[replace(table, columns=columns)])
     if role == "annotations":

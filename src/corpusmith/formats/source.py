@@ -66,8 +66,9 @@ class Source:
         """The encoding, which the whole file has been seen to obey."""
         data = self.data
         stated = self.options.encoding or next((e for m, e in _MARKS if data.startswith(m)), None)
-        if not stated and b"\0" in data[:200]:
-            stated = "utf-16-be" if data[:200:2].count(0) > data[1:200:2].count(0) else "utf-16-le"
+        start = data[:200]
+        if not stated and start.count(0) * 8 > len(start):
+            stated = "utf-16-be" if start[::2].count(0) > start[1::2].count(0) else "utf-16-le"
             if "\n".encode(stated) not in data or b"\0\0\0\0" in data[:4096]:
                 raise DataError(f"{self.name} is not a text file. Save it as CSV or JSONL.")
         failure = self._undecodable(stated or "utf-8")

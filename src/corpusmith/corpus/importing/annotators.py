@@ -1,5 +1,7 @@
 """Finding or adding the annotators of a file's rows."""
 
+import unicodedata
+
 import numpy as np
 
 from corpusmith.core.arrays import Ints
@@ -69,9 +71,13 @@ def _stated_kinds(run: ImportRun, table: Table) -> dict[str, str]:
 
 def _warn_of_twins(run: ImportRun, new: list[str], roster: Roster) -> None:
     """Ids are kept exactly, but `Ann` beside `ann` is far more often one person than two."""
-    seen = {name.casefold(): name for name in roster.by_name}
+
+    def folded(name: str) -> str:
+        return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+
+    seen = {folded(name): name for name in roster.by_name}
     for name in sorted(new):
-        if (twin := seen.setdefault(name.casefold(), name)) != name:
+        if (twin := seen.setdefault(folded(name), name)) != name:
             run.findings.note(
                 f"{quoted(twin)} and {quoted(name)} count as two annotators. If they are one, "
                 "correct the file or use `corpusmith annotators merge`."

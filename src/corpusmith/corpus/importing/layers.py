@@ -40,6 +40,7 @@ class Placed:
         """Without the rows that have no answer, other than those to `keep`."""
         given = self.table["label"].where(lambda answer: answer is not None)
         given = given if keep is None else given | keep
+        run.answered |= bool(given.any())
         if blank := int((~given).sum()):
             run.findings.note(
                 f"Layer {quoted(self.layer.name)}: skipped {counted(blank, 'row')} with no answer, "

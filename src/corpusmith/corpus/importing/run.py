@@ -28,6 +28,7 @@ class ImportRun:
     added: Counter[str] = field(default_factory=Counter)
     unchanged: Counter[str] = field(default_factory=Counter)
     layers: list[str] = field(default_factory=list)
+    answered: bool = False
 
     def one_of_each(
         self, table: Table, key: Ints, value: Ints, differ: Callable[[int, int], str]
