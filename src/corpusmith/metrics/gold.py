@@ -165,7 +165,8 @@ def _soft_labels(soft: Any, items: "pd.Index[str]", truth: Answers, layer: Layer
     if layer.kind != "label":
         raise DataError(f"Soft labels belong to single labels, not to a {layer.kind} layer.")
     if isinstance(soft, pd.DataFrame):
-        soft = pd.Series(soft.fillna(0).to_dict("records"), index=soft.index)
+        given = soft.notna().any(axis=1).to_numpy()
+        soft = pd.Series(soft.fillna(0).to_dict("records"), index=soft.index).where(given)
     spelling, rows = Spelling(replace(layer, declared=False)), []
     cells = _by_item(soft, items, "soft labels")
     for item, cell, blank, label in zip(items, cells, cells.isna(), truth.each(), strict=True):

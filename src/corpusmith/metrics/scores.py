@@ -168,6 +168,18 @@ def size_notes(benchmark: Benchmark) -> tuple[str, ...]:
     return (*benchmark.notes, f"With only {units}, bootstrap intervals tend to be too narrow.")
 
 
+def system_notes(systems: Sequence[Scores]) -> list[str]:
+    """The notes of several systems, each once, saying whose it is unless it is everyone's."""
+    owners: dict[str, list[str]] = {}
+    for scores in systems:
+        for note in dict.fromkeys(scores.notes):
+            owners.setdefault(note, []).append(scores.name)
+    return [
+        note if len(names) == len(systems) else f"{', '.join(names)}: {note}"
+        for note, names in owners.items()
+    ]
+
+
 def _resampled(
     benchmark: Benchmark,
     system: System,

@@ -27,7 +27,7 @@ from corpusmith.metrics import (
     metric_for,
     prepare,
 )
-from corpusmith.metrics.scores import FEW_UNITS, sign, size_notes
+from corpusmith.metrics.scores import FEW_UNITS, sign, size_notes, system_notes
 from corpusmith.metrics.settings import INTERVAL_RESAMPLES
 from corpusmith.significance.corrections import adjust, correction_named
 from corpusmith.significance.decision import check_level, detectable, rejects, side
@@ -169,8 +169,12 @@ def compare_systems(
     bootstrap: Bootstrap,
     *,
     ranking: bool = False,
+    signed: Mapping[str, object] | None = None,
 ) -> Comparison:
-    """`compare` for checked predictions. A `ranking` needs no intervals of differences."""
+    """`compare` for checked predictions. A `ranking` needs no intervals of differences.
+
+    `signed` are further entries for the signature.
+    """
     check_names([system.name for system in systems], 0 if ranking else 2)
     settings, test = settings.fitted(benchmark.layer), paired_test(design.test)
     name = metric or test.only_for or default_metric(benchmark.layer, settings)
@@ -184,10 +188,7 @@ def compare_systems(
         evaluate(benchmark, system, settings, bootstrap, [chosen.name], details=False)
         for system in systems
     ]
-    notes = [
-        *size_notes(benchmark),
-        *(f"{one.name}: {note}" for one in scores for note in one.notes),
-    ]
+    notes = [*size_notes(benchmark), *system_notes(scores)]
     pairs, outcomes = [], []
     with progress.task("Testing pairs", len(matches)) as advance:
         for a, b in matches:
@@ -224,6 +225,7 @@ def compare_systems(
             systems,
             settings,
             bootstrap,
+            **(signed or {}),
             metric=chosen.name,
             test=test.name,
             resamples=resamples if test.resamples else None,

@@ -1,0 +1,49 @@
+"""`score`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from corpusmith.cli.options import Confidence, Json, Latex, Markdown, Seed, comma_list
+from corpusmith.cli.output import emit
+from corpusmith.cli.scoring_options import Files, scores_files
+from corpusmith.corpus.evaluation.request import Request
+from corpusmith.corpus.evaluation.score import score_files
+from corpusmith.metrics import Bootstrap
+from corpusmith.metrics.settings import INTERVAL_RESAMPLES
+from corpusmith.report.scores import scored_view
+
+Metrics = Annotated[
+    list[str] | None,
+    Option("--metric", metavar="NAME", help="Only this metric, not all that apply. Repeatable."),
+]
+Resamples = Annotated[int, Option("--resamples", min=0, help="For the intervals; 0 gives none.")]
+
+
+@scores_files
+def score(
+    files: Files,
+    metrics: Metrics = None,
+    resamples: Resamples = INTERVAL_RESAMPLES,
+    confidence: Confidence = 0.95,
+    seed: Seed = 0,
+    as_json: Json = False,
+    markdown: Markdown = False,
+    latex: Latex = False,
+    *,
+    request: Request,
+) -> None:
+    """Score systems' predictions against the truth, with an interval on every figure.
+
+    Predictions are matched by id, and a file with missing, unknown or repeated ids is refused.
+    With --gold or a release's folder, no store is needed and none is made.
+
+    Example: `corpusmith score mine.csv --release v1 --part test`
+    """
+    result = score_files(
+        files,
+        request,
+        metrics=[name for text in metrics or () for name in comma_list(text)],
+        bootstrap=Bootstrap(resamples, confidence, seed),
+    )
+    emit(result, scored_view, as_json, markdown=markdown, latex=latex)

@@ -1,0 +1,1 @@
+"""Scoring and comparing files of predictions, against a file or a release."""

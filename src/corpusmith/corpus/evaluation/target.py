@@ -1,0 +1,202 @@
+"""The truth that a request names, ready to take files of predictions."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from corpusmith.core.errors import (
+    CorpusmithError,
+    StateError,
+    UsageError,
+    counted,
+    listed,
+    quoted,
+    suggestion,
+)
+from corpusmith.core.items import main_text
+from corpusmith.core.labels import as_number
+from corpusmith.core.layer import Layer
+from corpusmith.corpus.evaluation.request import Request
+from corpusmith.formats.gold import Gold, read_gold
+from corpusmith.formats.predictions import PredictionFile, predictions_in
+from corpusmith.formats.release import Part, Release
+from corpusmith.metrics import (
+    Benchmark,
+    Predictions,
+    Settings,
+    System,
+    accept,
+    benchmark_of,
+    default_metric,
+)
+from corpusmith.metrics.registry import wants_numbers
+
+_SETTINGS = ("positive", "ignore", "beta", "overlap")
+_LENIENT = "Correct the file, or count these as wrong with --on-invalid wrong."
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What some figures are about: a gold file, or a part of a release."""
+
+    layer: str
+    kind: str
+    gold: str | None = None
+    release: str | None = None
+    part: str | None = None
+
+    def signed(self) -> dict[str, object]:
+        return {"release": self.release, "part": self.part, "layer": self.layer}
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A benchmark, with the part that it was made of. `metric` is the official or usual one."""
+
+    scope: Scope
+    benchmark: Benchmark
+    part: Part
+    settings: Settings
+    metric: str
+    request: Request
+    advice: Mapping[str, str] = field(default_factory=dict)
+
+    def read(self, file: PredictionFile) -> System:
+        layer = self.benchmark.layer
+        table, findings = file.table(layer, other_layers(self.request.release, layer))
+        return self.check(predictions_in(file, table, layer, findings))
+
+    def check(self, given: Predictions, benchmark: Benchmark | None = None) -> System:
+        given = with_real_ids(given, self.part)
+        return accept(benchmark or self.benchmark, given, self.request.on_invalid, self.advice)
+
+    def column(self, name: str) -> "pd.Series[Any]":
+        """A field or a text of the scored items, in their order."""
+        return column_of(self.part, name).reindex(self.benchmark.items)
+
+
+def target_of(
+    request: Request, files: Sequence[PredictionFile] = (), metrics: Iterable[str] = ()
+) -> Target:
+    """`files` and `metrics` help to tell whether a gold file's whole numbers are labels."""
+    release, notes, advice = request.release, [], {"any": _LENIENT}
+    stated = {name: value for name in _SETTINGS if (value := getattr(request, name)) is not None}
+    if release is not None:
+        layer = release_layer(release, request)
+        part = release.pool() if request.folds else release_part(release, request.part)
+        scope = Scope(layer.name, layer.kind, release=release.name, part=part.name)
+        official = release.official[layer.name]
+        settings = Settings(**{**official.settings, **stated})
+        if settings.fitted(layer) != Settings(**official.settings).fitted(layer):
+            notes.append(f"These are not the official settings of {quoted(release.name)}.")
+        metric, elsewhere = official.metric, known_ids(release)
+    elif request.gold is not None:
+        gold = _gold(request.gold, request, files, metrics)
+        layer, part, notes, elsewhere = gold.layer, gold.part, list(gold.notes), set()
+        scope = Scope(layer.name, layer.kind, gold=part.name)
+        settings = Settings(**stated)
+        metric = default_metric(layer, settings)
+        if not layer.declared and not layer.answers.has_offsets:
+            layer = replace(layer, declared=True)
+            advice["unknown_label"] = "If the truth just lacks a label, list all with --labels."
+    else:
+        raise UsageError("Say what to score against: --gold FILE, or --release NAME --part P.")
+    groups = None if request.ungrouped else part.groups
+    soft = part.soft.get(layer.name) if layer.kind == "label" else None
+    benchmark = benchmark_of(
+        part.truth_of(layer.name).reindex(part.items),
+        layer,
+        groups=column_of(part, request.group) if request.group else groups,
+        soft=None if soft is None else soft.reindex(part.items),
+        texts=texts_of(part, layer),
+        elsewhere=elsewhere,
+    )
+    benchmark = replace(benchmark, notes=(*notes, *benchmark.notes))
+    settings = settings.fitted(benchmark.layer)
+    return Target(scope, benchmark, part, settings, metric, request, advice)
+
+
+def release_layer(release: Release, request: Request) -> Layer:
+    """A release's scheme is closed: whatever label it lacks is refused."""
+    given = request.reading
+    fitting = [name for name, one in release.layers.items() if one.kind == given.kind]
+    layer = release.layer(given.layer or (fitting[0] if len(fitting) == 1 else None))
+    for option, value in (("kind", given.kind), ("scale", given.scale), ("labels", given.labels)):
+        if value and value != getattr(layer, option):
+            raise UsageError(
+                f"Release {quoted(release.name)} fixes the {option} of layer {quoted(layer.name)}. "
+                f"Leave out --{option}."
+            )
+    return replace(layer, declared=True)
+
+
+def release_part(release: Release, name: str | None) -> Part:
+    if name is None:
+        folds = ", or all folds with --folds" if release.folds else ""
+        raise UsageError(f"Name one of {listed(release.parts)} with --part{folds}.")
+    return release.part(name)
+
+
+def known_ids(release: Release) -> set[str]:
+    """Every id that a file made for the whole corpus may hold."""
+    known = set(getattr(release, "left_out", ()))
+    for part in release.parts.values():
+        known.update(part.items.tolist(), part.public_ids.tolist())
+    return known
+
+
+def other_layers(release: Release | None, layer: Layer) -> list[str]:
+    return [name for name in (release.layers if release else ()) if name != layer.name]
+
+
+def with_real_ids(given: Predictions, part: Part) -> Predictions:
+    if not part.blind:
+        return given
+    ids = pd.Index(part.real_ids(given.cells.index.tolist()), dtype=object)
+    return replace(given, cells=given.cells.set_axis(ids))
+
+
+def texts_of(part: Part, layer: Layer) -> "pd.Series[Any] | None":
+    """The texts that a layer's offsets point into, where they are known."""
+    if not layer.answers.has_offsets:
+        return None
+    names = list(part.texts.columns)
+    name = layer.on or (main_text(names) if len(names) == 1 else "text")
+    return part.texts[name] if name in names else None
+
+
+def column_of(part: Part, name: str) -> "pd.Series[Any]":
+    name = name.removeprefix("field:")
+    for frame in (part.fields, part.texts):
+        if name in frame.columns:
+            return frame[name]
+    known = [*part.fields.columns, *part.texts.columns]
+    way_out = suggestion(name, known) if known else "They have no fields here at all."
+    raise StateError(
+        f"The {counted(len(part), 'item')} of {quoted(part.name)} have no field {quoted(name)}. "
+        + way_out
+    )
+
+
+def _gold(
+    path: str | Path, request: Request, files: Sequence[PredictionFile], metrics: Iterable[str]
+) -> Gold:
+    options = replace(request.reading, columns=request.gold_columns)
+    try:
+        gold = read_gold(path, options)
+    except CorpusmithError as error:
+        error.args = (str(error).replace("--column ", "--gold-column "),)
+        raise
+    layer, stated = gold.layer, options.kind or options.scale or options.labels
+    if layer.kind != "label" or stated or None in map(as_number, layer.labels):
+        return gold
+    if wants_numbers(metrics):
+        return read_gold(path, replace(options, kind="number"))
+    if fractional := [file.source.name for file in files if file.has_fractions(layer)]:
+        gold = read_gold(path, replace(options, kind="number"))
+        note = f"Scored as numbers, since {fractional[0]} has fractions. --kind says otherwise."
+        return replace(gold, notes=(*gold.notes, note))
+    return gold

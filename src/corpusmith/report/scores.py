@@ -1,0 +1,129 @@
+"""Scores, laid out for reading."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from corpusmith.core.errors import counted, quoted
+from corpusmith.core.estimate import Estimate
+from corpusmith.corpus.evaluation.score import Scored
+from corpusmith.corpus.evaluation.target import Scope
+from corpusmith.metrics import METRICS, Confusion, Scores
+from corpusmith.report.agreement import interval_header
+from corpusmith.report.view import Aside, Table, View, figure, interval
+
+_MATRIX_LABELS = 12
+_SHOWN_LABELS = 50
+
+
+def scored_view(result: Scored) -> View:
+    blocks: list[Table | Aside | str] = [heading(result.scope, result.items, result.groups)]
+    for scores in result.systems if not result.chosen else ():
+        blocks += _system(scores, result.confidence)
+    if result.chosen or len(result.systems) > 1:
+        names = list(result.systems[0].metrics) if result.chosen else [result.metric]
+        rows = [(scores.name, scores.metrics) for scores in result.systems]
+        blocks += side_by_side("system", rows, names, result.confidence)
+    if len(result.systems) > 1:
+        blocks.append("`corpusmith compare` tests whether these differences are real.")
+    return [*blocks, Aside(result.signature)]
+
+
+def heading(scope: Scope, items: int | None, groups: int | None) -> str:
+    where = scope.gold or f"Release {quoted(scope.release)}, part {quoted(scope.part)}"
+    line = f"{where}, layer {quoted(scope.layer)}: {counted(items or 0, 'item')}"
+    return line + (f" in {counted(groups, 'group')}, resampled whole." if groups else ".")
+
+
+def metric_title(name: str) -> str:
+    """An arrow marks the metrics where lower is better."""
+    return name if METRICS[name].higher_is_better else f"{name} ↓"
+
+
+def side_by_side(
+    what: str,
+    rows: Sequence[tuple[str, Mapping[str, Estimate]]],
+    metrics: Sequence[str],
+    confidence: float,
+    title: str | None = None,
+) -> View:
+    """A row for each system, slice or bound, and two columns for each metric."""
+    headers = [what]
+    for name in metrics:
+        headers += [metric_title(name), interval_header(confidence)]
+    cells = [
+        [name, *(cell for metric in metrics for cell in _cells(figures.get(metric)))]
+        for name, figures in rows
+    ]
+    shown = [
+        (f"{metric} of {name}", figures[metric])
+        for name, figures in rows
+        for metric in metrics
+        if metric in figures
+    ]
+    return [Table(headers, cells, title), *reasons(shown)]
+
+
+def reasons(figures: Iterable[tuple[str, Estimate]]) -> list[str]:
+    names: dict[str, list[str]] = {}
+    for name, estimate in figures:
+        if estimate.undefined:
+            names.setdefault(estimate.undefined, []).append(name)
+    return [f"{', '.join(some)}: undefined, as {reason}." for reason, some in names.items()]
+
+
+def _cells(estimate: Estimate | None) -> list[str]:
+    return ["–", "–"] if estimate is None else [figure(estimate.value), interval(estimate)]
+
+
+def _system(scores: Scores, confidence: float) -> View:
+    rows = [[metric_title(name), *_cells(estimate)] for name, estimate in scores.metrics.items()]
+    blocks: list[Table | Aside | str] = [
+        Table(["metric", "value", interval_header(confidence)], rows, scores.name),
+        *reasons(scores.metrics.items()),
+    ]
+    if scores.labels:
+        blocks += _labels(scores, confidence)
+    if scores.confusion:
+        blocks.append(_confusion(scores.confusion))
+    if scores.errors:
+        headers = [kind.replace("_", " ") for kind in scores.errors]
+        counts = [f"{count:,}" for count in scores.errors.values()]
+        blocks.append(Table(headers, [counts], "Kinds of error", "r"))
+    return blocks
+
+
+def _labels(scores: Scores, confidence: float) -> View:
+    labels = list(scores.labels.values())
+    if hidden := max(len(labels) - _SHOWN_LABELS, 0):
+        labels = sorted(labels, key=lambda one: -one.support)[:_SHOWN_LABELS]
+    rows = [
+        [
+            one.label + " (left out)" * one.ignored,
+            figure(one.precision.value),
+            figure(one.recall.value),
+            *_cells(one.f1),
+            *([figure(one.fbeta.value)] if one.fbeta else []),
+            f"{one.support:,}",
+            f"{one.predicted:,}",
+        ]
+        for one in labels
+    ]
+    headers = ["label", "precision", "recall", "f1", interval_header(confidence)]
+    headers += [*(["fbeta"] if labels[0].fbeta else []), "truth", "predicted"]
+    rest = [f"--json has the {counted(hidden, 'rarer label')} too."] if hidden else []
+    return [Table(headers, rows), *rest]
+
+
+def _confusion(confusion: Confusion) -> Table:
+    if len(confusion.labels) <= _MATRIX_LABELS:
+        rows = [
+            [label, *(f"{count:,}" for count in row)]
+            for label, row in zip(confusion.labels, confusion.matrix, strict=True)
+        ]
+        title = "Confusion matrix: rows are the truth, columns the predictions"
+        return Table(["truth \\ predicted", *confusion.labels], rows, title)
+    wrong = sorted(
+        (-n, true, given) for (true, given), n in confusion.cells.items() if true != given
+    )
+    rows = [[true, given, f"{-count:,}"] for count, true, given in wrong[:_MATRIX_LABELS]]
+    title = "The commonest confusions; --json has the whole matrix"
+    return Table(["truth", "predicted", "items"], rows, title, "llr")
