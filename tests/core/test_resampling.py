@@ -43,7 +43,7 @@ def test_swap_weights_are_fair_coins():
 
 
 def test_wide_resamples_come_in_chunks():
-    chunks = list(resampling.bootstrap_weights(np.array([5, 5]), 25, seed=0, width=50_000))
+    chunks = list(resampling.bootstrap_weights(np.array([5, 5]), 25, seed=0, width=10_000))
     assert [len(chunk) for chunk in chunks] == [10, 10, 5]
 
 

@@ -21,7 +21,7 @@ from corpusmith.core.estimate import Estimate, tail
 
 Rows: TypeAlias = "sparse.csr_array[Any, tuple[int, int]]"
 
-_CHUNK_CELLS = 500_000
+_CHUNK_CELLS = 100_000
 _COMMON = 8
 """From this many units on, one binomial draw for a pattern beats a draw for each unit."""
 

@@ -10,8 +10,10 @@ import pandas as pd
 
 from corpusmith.core.arrays import Ints, Objects, objects
 from corpusmith.core.errors import DataError, quoted, suggestion
+from corpusmith.core.kinds import NUMBER, SPAN
 from corpusmith.core.labels import as_name, as_number, label_key
 from corpusmith.core.layer import Layer
+from corpusmith.core.spans import Span
 
 _ROUNDING = 0.02
 
@@ -51,6 +53,7 @@ class Spelling:
     def __init__(self, layer: Layer) -> None:
         self.layer = layer
         self.known = frozenset(layer.labels)
+        self._settled = set(layer.labels)
         self._folded = {label_key(old): new for old, new in layer.aliases.items()}
         self._folded |= {label_key(name): name for name in layer.labels}
 
@@ -60,13 +63,33 @@ class Spelling:
     def read(self, cell: object) -> tuple[Any, Sequence[str]]:
         """The answer in a cell, in the layer's spelling, and its labels that the layer lacks."""
         kind = self.layer.answers
-        if self.layer.kind == "number" and as_number(cell) is None:
+        if kind is SPAN and (spans := self._ready(cell)) is not None:
+            answer, names = spans
+        elif kind is NUMBER and as_number(cell) is None:
             raise DataError(f"{quoted(cell)} is not a finite number.")
-        answer = kind.parse(cell)
-        if self.known.issuperset(kind.labels_in(answer)):
-            return answer, ()
-        answer = kind.relabel(answer, self)
-        return answer, [name for name in kind.labels_in(answer) if name not in self.known]
+        else:
+            answer = kind.parse(cell)
+            if not self._settled.issuperset(names := kind.labels_in(answer)):
+                answer = kind.relabel(answer, self)
+                self._settled.update(name for name in names if self(name) == name)
+                names = kind.labels_in(answer)
+        return answer, () if self.known.issuperset(names) else sorted(set(names) - self.known)
+
+    def _ready(self, cell: Any) -> tuple[Any, Sequence[str]] | None:
+        """Sound `Span`s, as the readers give them, need no parsing. Most of the time goes here."""
+        if type(cell) is not tuple and type(cell) is not list:
+            return None
+        names, previous, ordered = [], -1, True
+        for span in cell:
+            if type(span) is not Span:
+                return None
+            start, end, label, fragments = span
+            whole = type(start) is int and type(end) is int
+            if fragments != () or not (whole and 0 <= start < end and label in self._settled):
+                return None
+            names.append(label)
+            ordered, previous = ordered and start > previous, start
+        return tuple(cell if ordered else sorted(set(cell))), names
 
     def refusal(self, name: str) -> str:
         return f"{quoted(name)} is not a label here. {suggestion(name, self.layer.labels)}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from corpusmith.core.arrays import Floats, Ints, combine, run_starts
+from corpusmith.core.arrays import Floats, Ints, combine
 from corpusmith.core.errors import DataError
 from corpusmith.core.labels import as_number
 from corpusmith.metrics.benchmark import Answers, Benchmark
@@ -62,23 +62,34 @@ class Ranks:
     """
 
     weights: Floats
-    x: Ints
-    y: Ints
+    x: "_Order"
+    y: "_Order"
 
     def spearman(self) -> Floats:
         """Pearson's correlation of the ranks, ties sharing their mean rank."""
-        x, y = self._centred_ranks(self.x), self._centred_ranks(self.y)
-        xx, yy, xy = (
-            np.einsum("ij,ij,ij->i", self.weights, a, b) for a, b in ((x, x), (y, y), (x, y))
-        )
+        x, y = self.x.centred_ranks(self.weights), self.y.centred_ranks(self.weights)
+        weighted = self.weights * x
+        xx, xy = np.vecdot(weighted, x), np.vecdot(weighted, y)
+        yy = np.vecdot(np.multiply(self.weights, y, out=weighted), y)
         return np.clip(ratio(xy, np.sqrt(np.maximum(xx * yy, 0))), -1, 1)
 
-    def _centred_ranks(self, codes: Ints) -> Floats:
-        order = np.argsort(codes, kind="stable")
-        starts = np.flatnonzero(run_starts(codes[order]))
-        tied = np.add.reduceat(self.weights.take(order, axis=1), starts, axis=1)
-        upto = np.cumsum(tied, axis=1)
-        return np.asarray((upto - tied / 2 - upto[:, -1:] / 2).take(codes, axis=1))
+
+class _Order:
+    """Where each of some values, with its ties, begins and ends when they are sorted."""
+
+    def __init__(self, values: Ints) -> None:
+        self.order = np.argsort(values, kind="stable")
+        self.below = np.searchsorted(values[self.order], values, side="left")
+        self.upto = np.searchsorted(values[self.order], values, side="right")
+
+    def centred_ranks(self, weights: Floats) -> Floats:
+        """Twice each value's mean rank less the middle rank: the weight below less that above."""
+        running = np.zeros((len(weights), weights.shape[1] + 1))
+        np.cumsum(weights.take(self.order, axis=1), axis=1, out=running[:, 1:])
+        ranks = running.take(self.below, axis=1)
+        ranks += running.take(self.upto, axis=1)
+        ranks -= running[:, -1:]
+        return ranks
 
 
 def moments(benchmark: Benchmark, systems: Sequence[Answers], _: Settings) -> Tally[Moments]:
@@ -107,7 +118,8 @@ def ranks(benchmark: Benchmark, systems: Sequence[Answers], _: Settings) -> Tall
         sparse.csr_array((ones, columns, starts), shape=(len(truth), len(first)))
         for columns in np.split(pair, len(systems))
     ]
-    return Tally(rows, lambda totals, _: Ranks(totals, x[first], y[first]))
+    orders = _Order(x[first]), _Order(y[first])
+    return Tally(rows, lambda totals, _: Ranks(np.ascontiguousarray(totals), *orders))
 
 
 def _variance(mean: Floats, mean_square: Floats) -> Floats:

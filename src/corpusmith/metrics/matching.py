@@ -53,9 +53,10 @@ def match(
         return list(zip(left, right, strict=True))
     edges = []
     for i, j in _touching(left, right):
-        alike = _labels(left[i]) == _labels(right[j])
+        same = left[i] == right[j]
+        alike = same or _labels(left[i]) == _labels(right[j])
         if alike or not typed:
-            share = _share(left[i], right[j])
+            share = 1.0 if same else _share(left[i], right[j])
             if share == 1 if overlap is None else share > overlap:
                 edges.append((-share, not alike, i, j))
     return [(left[i], right[j]) for i, j in _largest_matching(edges)]
@@ -122,6 +123,8 @@ def _touching(left: Sequence[Mark], right: Sequence[Mark]) -> Iterator[tuple[int
 
 def _largest_matching(edges: list[tuple[float, bool, int, int]]) -> list[tuple[int, int]]:
     """The best pairs first, then augmenting paths wherever moving a pair makes room for more."""
+    if len({edge[2] for edge in edges}) == len({edge[3] for edge in edges}) == len(edges):
+        return sorted(edge[2:] for edge in edges)
     partner: dict[int, int] = {}
     holder: dict[int, int] = {}
     options: dict[int, list[int]] = {}
