@@ -8,12 +8,15 @@ from corpusmith.splitting.balance import Balance, PartBalance, StratumBalance, a
 from corpusmith.splitting.design import Design, parse_parts
 from corpusmith.splitting.divide import divide, extend, split
 from corpusmith.splitting.given import as_given, by_time, extend_as_given, extend_by_time
+from corpusmith.splitting.leaks import Leak
 from corpusmith.splitting.population import Population
-from corpusmith.splitting.result import Split
+from corpusmith.splitting.result import UNUSED, Split
 
 __all__ = [
+    "UNUSED",
     "Balance",
     "Design",
+    "Leak",
     "PartBalance",
     "Population",
     "Split",

@@ -81,16 +81,11 @@ def assess(
     split: Split,
     design: Design | None = None,
     *,
-    stratified: bool = True,
     examples: int | None = 20,
 ) -> Balance:
-    """Sizes, shares and leaks. Every item of the population must be in a part.
-
-    `stratified` says whether the split tried to balance the population's strata.
-    """
+    """Sizes, shares and leaks, over those of the population's items that are in a part."""
+    population = population.take(split.over(population.items).part[0] != UNUSED)
     split = split.over(population.items)
-    if (split.part == UNUSED).any():
-        raise ValueError("The population has items that are in no part of the split.")
     leaks = find_leaks(population, split, examples)
     targets = _targets(design, split)
     if split.folds > _MOST_FOLDS or (design is not None and design.leave_one_out):
@@ -109,10 +104,11 @@ def assess(
         for repeat in range(split.repeats)
         for index, (name, size) in enumerate(zip(split.parts, split.sizes(repeat), strict=True))
     ]
-    strata = [_shares(population, each, split, parts, stratified) for each in population.strata]
+    strata = [_shares(population, each, split, parts) for each in population.strata]
     notes = _size_notes(population, parts, design)
-    if stratified:
-        notes += [note for each in strata if (note := _share_note(population, each, parts))]
+    for source, shares in zip(population.strata, strata, strict=True):
+        if source.balanced and (note := _share_note(population, shares, parts)):
+            notes.append(note)
     return Balance(len(population), tuple(parts), tuple(strata), tuple(leaks), tuple(notes))
 
 
@@ -135,7 +131,6 @@ def _shares(
     stratum: Stratum,
     split: Split,
     parts: list[PartBalance],
-    stratified: bool,
 ) -> StratumBalance:
     counts = np.vstack(
         [summed(stratum.counts, row, len(split.parts)).toarray() for row in split.part]
@@ -158,7 +153,7 @@ def _shares(
         items = holders.indices[holders.indptr[at] : holders.indptr[at + 1]]
         units = len(np.unique(population.unit[items]))
         names = dict.fromkeys(parts[row].name for row in np.flatnonzero(counts[:, column] == 0))
-        cause = _why_missing(len(items), units, len(split.parts), stratified)
+        cause = _why_missing(len(items), units, len(split.parts), stratum.balanced)
         missing.append(Missing(labels[column], tuple(names), cause))
     return StratumBalance(
         stratum.name,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from corpusmith.core.arrays import Floats, Ints, objects
+from corpusmith.core.arrays import Bools, Floats, Ints
 from corpusmith.core.errors import DataError, UsageError, counted, listed, quoted
 from corpusmith.core.labels import as_name, as_number, sorted_labels
 from corpusmith.splitting.design import Design
@@ -55,13 +55,22 @@ def as_given(population: Population, table: pd.DataFrame, *, mend: bool = False)
     notes = []
     if unused := int((part[0] == UNUSED).sum()):
         notes.append(f"{counted(unused, 'item')} had no part given, and stayed out.")
-    if mend and (moved := _mend(population, part, parts)):
+    if mend and (moved := _mend(population, part, np.ones(len(population), dtype=bool))):
+        if empty := [name for at, name in enumerate(parts) if not (part == at).any(axis=1).all()]:
+            raise DataError(
+                f"Mending the leaks would leave {listed(empty)} empty. Draw a new split instead."
+            )
         notes.append(f"{counted(moved, 'item')} moved to join the same group or text.")
     return Split(population.items, parts, part, folds, tuple(notes))
 
 
-def extend_as_given(population: Population, old: Split, given: "pd.Series[Any]") -> Split:
-    """`old` with each new item in the part that `given` (by item) names for it."""
+def extend_as_given(
+    population: Population, old: Split, given: "pd.Series[Any]", *, mend: bool = False
+) -> Split:
+    """`old` with each new item in the part that `given` (by item) names for it.
+
+    With `mend`, a new item that belongs with other items joins them instead.
+    """
     part = old.over(population.items).part
     new = ~pd.Index(population.items, dtype=object).isin(old.items)
     names = given.reindex(population.items[new]).map(_part_name, na_action="ignore")
@@ -71,9 +80,14 @@ def extend_as_given(population: Population, old: Split, given: "pd.Series[Any]")
             "Make a new split to have other parts."
         )
     part[:, new] = pd.Index(old.parts).get_indexer(pd.Index(names, dtype=object))
-    lacking = int(names.isna().sum())
-    notes = (f"{counted(lacking, 'new item')} had no part given, and stayed out.",)
-    return replace(old, items=population.items, part=part, notes=notes if lacking else ())
+    notes = []
+    if lacking := int(names.isna().sum()):
+        notes.append(f"{counted(lacking, 'new item')} had no part given, and stayed out.")
+    if mend:
+        joined, free, said = attach(population, old)
+        _mend(population, part, free)
+        part, notes = np.where(free, part, joined), notes + said
+    return replace(old, items=population.items, part=part, notes=tuple(notes))
 
 
 def by_time(
@@ -148,21 +162,15 @@ def _ordered(names: set[str]) -> tuple[tuple[str, ...], int]:
     return (*(name for _, name in folds), *others), len(folds)
 
 
-def _mend(population: Population, part: Ints, names: tuple[str, ...]) -> int:
+def _mend(population: Population, part: Ints, among: Bools) -> int:
     """Give each unit the parts of its item that is in the largest part. How many items moved."""
-    used = np.flatnonzero(part[0] != UNUSED)
-    sizes = np.bincount(part[0, used], minlength=len(names))
+    used = np.flatnonzero(among & (part[0] != UNUSED))
+    sizes = np.bincount(part[0][part[0] != UNUSED])
     ranked = used[np.lexsort((part[0, used], -sizes[part[0, used]]))]
     units, first = np.unique(population.unit[ranked], return_index=True)
     mended = part[:, ranked[first][np.searchsorted(units, population.unit[used])]]
     moved = int((mended != part[:, used]).any(axis=0).sum())
     part[:, used] = mended
-    for row in part:
-        if len(empty := np.setdiff1d(np.arange(len(names)), row)):
-            raise DataError(
-                f"Mending the leaks would leave {listed(objects(names)[empty])} empty. Draw a "
-                "new split instead."
-            )
     return moved
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from corpusmith.core.arrays import Bools, Ints
+from corpusmith.core.errors import counted, quoted
 from corpusmith.splitting.population import Population, Tie
 from corpusmith.splitting.result import Split
 
@@ -32,6 +33,15 @@ class Leak:
     items: int
     examples: tuple[LeakedPair, ...]
     field: str | None = None
+
+    def __str__(self) -> str:
+        what = {
+            "identical": counted(self.sets, "set") + " of identical texts",
+            "near": counted(self.sets, "set") + " of near-duplicates",
+            "group": f"{counted(self.sets, 'group')} of {quoted(self.field)}",
+        }[self.kind]
+        verb = "lies" if self.sets == 1 else "lie"
+        return f"{what} ({self.items:,} items) {verb} in more than one part."
 
 
 def find_leaks(

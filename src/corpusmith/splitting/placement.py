@@ -82,7 +82,7 @@ def _item_counts(population: Population, among: Bools) -> tuple[sparse.csr_array
     total = int(among.sum())
     blocks = [sparse.csr_array(np.ones((total, 1), dtype=np.int32))]
     weights, needed = [np.ones(1)], [np.ones(1, dtype=bool)]
-    for stratum in population.strata:
+    for stratum in (each for each in population.strata if each.balanced):
         blocks.append(stratum.counts[among])
         uses: Ints = blocks[-1].sum(axis=0)
         # Spans are weighed as if there were one to an item, so that no stratum drowns the others.

@@ -1,14 +1,14 @@
 """The items to split, with what to keep in proportion and what to keep together."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from corpusmith.core.arrays import Ints, Objects, combine, objects
+from corpusmith.core.arrays import Bools, Ints, Objects, combine, compact, objects
 from corpusmith.core.errors import DataError, UsageError, counted, listed, quoted, suggestion
 from corpusmith.core.labels import as_name
 from corpusmith.core.layer import Layer
@@ -39,6 +39,11 @@ class Tie:
         """For each value, the first item that has it."""
         codes, first = np.unique(self.code, return_index=True)
         return first[codes >= 0]
+
+    def take(self, rows: Ints) -> "Tie":
+        code = self.code[rows]
+        code[code >= 0], used = compact(code[code >= 0], len(self.values))
+        return Tie(self.name, code, self.values[used])
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +76,7 @@ class Population:
         bins: int = DEFAULT_BINS,
         similarity: float = DEFAULT_SIMILARITY,
         near_together: bool = False,
+        balanced: bool = True,
     ) -> "Population":
         """From columns that run parallel to `items`. A stratum named in `layers` holds answers."""
         if bins < 2:
@@ -80,12 +86,13 @@ class Population:
         ids = objects(list(items))
         order = _in_order(ids)
         keys = text_keys(pd.DataFrame(index=range(len(ids))) if texts is None else texts)
+        coded = (
+            stratum(name, column.iloc[order], (layers or {}).get(name), bins)
+            for name, column in (strata or {}).items()
+        )
         return cls(
             ids[order],
-            tuple(
-                stratum(name, column.iloc[order], (layers or {}).get(name), bins)
-                for name, column in (strata or {}).items()
-            ),
+            tuple(replace(each, balanced=balanced) for each in coded),
             tuple(_group(name, column.iloc[order]) for name, column in (groups or {}).items()),
             Tie("text", *pd.factorize(keys[order])),
             similarity,
@@ -122,6 +129,19 @@ class Population:
             },
             texts=frame[named],
             **options,
+        )
+
+    def take(self, kept: Bools) -> "Population":
+        """Only the items where `kept` is true."""
+        if kept.all():
+            return self
+        rows = np.flatnonzero(kept)
+        return replace(
+            self,
+            items=self.items[rows],
+            strata=tuple(each.take(rows) for each in self.strata),
+            groups=tuple(tie.take(rows) for tie in self.groups),
+            texts=self.texts.take(rows),
         )
 
     @cached_property

@@ -35,6 +35,8 @@ class Split:
 
     def over(self, items: Objects) -> "Split":
         """The same split seen from other items: those it does not know are unused."""
+        if items is self.items:
+            return replace(self, part=self.part.copy())
         position = pd.Index(self.items, dtype=object).get_indexer(pd.Index(items, dtype=object))
         return replace(
             self, items=items, part=np.where(position < 0, UNUSED, self.part[:, position])

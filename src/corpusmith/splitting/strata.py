@@ -1,7 +1,7 @@
 """What a split keeps in proportion: labels, label sets, binned numbers, span labels, metadata."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,7 @@ class Stratum:
 
     The last `extras` labels stand for an empty or a missing answer. They are kept in proportion,
     but no part needs to have them. With `per_span`, a label's share is of the spans (or
-    relations) rather than of the items.
+    relations) rather than of the items. One that is not `balanced` is only there to be reported.
     """
 
     name: str
@@ -35,11 +35,20 @@ class Stratum:
     counts: sparse.csr_array
     extras: int = 0
     per_span: bool = False
+    balanced: bool = True
 
     @property
     def real(self) -> int:
         """How many of the labels are the data's own."""
         return len(self.labels) - self.extras
+
+    def take(self, rows: Ints) -> "Stratum":
+        """Only these items, and the labels that they have."""
+        counts = self.counts[rows]
+        used = np.flatnonzero(counts.sum(axis=0))
+        labels = tuple(self.labels[at] for at in used)
+        extras = int((used >= self.real).sum())
+        return replace(self, labels=labels, counts=counts[:, used], extras=extras)
 
 
 def stratum(
@@ -69,16 +78,8 @@ def stratum(
         (np.ones(len(columns), dtype=np.int32), columns, ends), shape=(len(rows), len(labels) + 2)
     )
     table.sum_duplicates()
-    counts = table[codes % len(rows)]
-    used = np.flatnonzero(counts.sum(axis=0))
-    every = [*labels, EMPTY, NO_VALUE]
-    return Stratum(
-        name,
-        tuple(every[at] for at in used),
-        counts[:, used],
-        extras=int((used >= len(labels)).sum()),
-        per_span=kind.has_offsets,
-    )
+    by_value = Stratum(name, (*labels, EMPTY, NO_VALUE), table, 2, kind.has_offsets)
+    return by_value.take(codes % len(rows))
 
 
 def _distinct(column: "pd.Series[Any]") -> tuple[Ints, list[Any]]:

@@ -28,8 +28,8 @@ class OfficialMetric:
 class Part:
     """The items of one part. Every series and frame but `answers` is indexed by item id.
 
-    `public_ids` are the ids in the folder's files, which differ from the real ones in a blind
-    part. `truth`, `soft` and `answers` are keyed by layer, and hold only the items that have
+    `public_ids` are the ids in the folder's files, in the order of its rows. In a blind part they
+    differ from the real ones, and are shuffled. `truth`, `soft` and `answers` are keyed by layer, and hold only the items that have
     any. A blind part read from its folder is `withheld`: it has none of the three, no groups,
     and knows its items by their public ids alone.
     """

@@ -1,0 +1,173 @@
+"""`release`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from corpusmith.cli.options import DEFAULT_DB, Db, Json
+from corpusmith.cli.output import emit
+from corpusmith.core.errors import DataError, UsageError, counted, quoted
+from corpusmith.corpus.front import Corpus
+from corpusmith.corpus.releasing.difference import difference
+from corpusmith.formats.release import is_release_folder, read_release
+from corpusmith.formats.release.facts import BLANKS
+from corpusmith.formats.release.folder import verify_folder
+from corpusmith.formats.release.layout import FORMATS
+from corpusmith.metrics import DEFAULT_OVERLAP, Settings
+from corpusmith.report.releases import (
+    difference_view,
+    releases_view,
+    verification_view,
+    written_view,
+)
+from corpusmith.store.database import exists
+
+app = Typer()
+
+_HOLDS, _METRIC = "What the folder holds", "The official metric"
+
+
+def _many(flag: str, metavar: str, help: str, panel: str | None = _HOLDS) -> Any:
+    return Option(flag, metavar=metavar, help=f"{help} Repeatable.", rich_help_panel=panel)
+
+
+def _flag(flag: str, help: str, panel: str | None = _HOLDS) -> Any:
+    return Option(flag, help=help, rich_help_panel=panel)
+
+
+@app.command()
+def create(
+    name: Annotated[str, Argument(help="What the release is called. A name is never reused.")],
+    out: Annotated[Path, Option("--out", metavar="DIR", help="The folder to make.")],
+    split: Annotated[
+        str | None, Option("--split", metavar="NAME", help="The split, if there are several.")
+    ] = None,
+    layers: Annotated[
+        list[str] | None, _many("--layer", "NAME", "A layer to release; by default all with truth.")
+    ] = None,
+    blind: Annotated[
+        list[str] | None,
+        _many("--blind", "PART", "Withhold this part's truth, shuffle it and make its ids opaque."),
+    ] = None,
+    keep_ids: Annotated[bool, _flag("--keep-ids", "Keep the real ids in blind parts.")] = False,
+    formats: Annotated[
+        list[str] | None, _many("--format", "FORMAT", f"{', '.join(FORMATS)}; by default jsonl.")
+    ] = None,
+    fields: Annotated[
+        list[str] | None, _many("--field", "NAME", "A metadata field to publish; by default none.")
+    ] = None,
+    soft: Annotated[bool, _flag("--soft", "Add each label's share of the answers.")] = False,
+    annotations: Annotated[
+        bool, _flag("--annotations", "Add the raw answers, with annotators under pseudonyms.")
+    ] = False,
+    card: Annotated[
+        list[str] | None,
+        _many("--card", "BLANK=TEXT", f"Fill a blank of the card: {', '.join(BLANKS)}."),
+    ] = None,
+    metrics: Annotated[
+        list[str] | None,
+        _many("--metric", "[LAYER=]METRIC", "What systems are ranked by.", _METRIC),
+    ] = None,
+    positive: Annotated[
+        str | None,
+        _flag("--positive", "The label that precision, recall and f1 are about.", _METRIC),
+    ] = None,
+    ignore: Annotated[
+        list[str] | None, _many("--ignore", "LABEL", "A label to leave out of averages.", _METRIC)
+    ] = None,
+    beta: Annotated[float | None, _flag("--beta", "The beta of F-beta.", _METRIC)] = None,
+    overlap: Annotated[
+        float, _flag("--overlap", "The share that relaxed span matches must exceed.", _METRIC)
+    ] = DEFAULT_OVERLAP,
+    allow_stale: Annotated[bool, _flag("--allow-stale", "Release stale truth too.", None)] = False,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Freeze a split with its truth, and write a folder that others can load and verify.
+
+    Example: `corpusmith release create v1 --split main --out v1 --blind test`
+    """
+    about = {}
+    for entry in card or ():
+        key, equals, text = entry.partition("=")
+        if not equals:
+            raise UsageError(f"--card takes BLANK=TEXT, like license=mit, not {quoted(entry)}.")
+        about[key.strip().lower().replace("licence", "license")] = text.strip()
+    with Corpus.open(db) as corpus:
+        result = corpus.releases.create(
+            name,
+            out=out,
+            split=split,
+            layers=layers or (),
+            blind=blind or (),
+            keep_ids=keep_ids,
+            metrics=metrics or (),
+            settings=Settings(positive, tuple(ignore or ()), beta, overlap),
+            formats=[format.lower() for format in formats or ()],
+            fields=fields or (),
+            soft=soft,
+            annotations=annotations,
+            about=about,
+            allow_stale=allow_stale,
+        )
+    emit(result, written_view, as_json)
+
+
+@app.command()
+def export(
+    name: Annotated[str, Argument(help="The release.")],
+    out: Annotated[Path, Argument(help="The folder to make.")],
+    unblind: Annotated[bool, Option("--unblind", help="Include the blind parts' truth.")] = False,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Write a release's folder again, byte for byte, whatever has happened in the store since."""
+    with Corpus.open(db) as corpus:
+        emit(corpus.releases.export(name, out, unblind=unblind), written_view, as_json)
+
+
+@app.command("list")
+def list_releases(db: Db = DEFAULT_DB, as_json: Json = False) -> None:
+    """List the releases."""
+    with Corpus.open(db) as corpus:
+        emit(corpus.releases.list(), releases_view, as_json, key="releases")
+
+
+@app.command()
+def verify(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The release's folder.")],
+    strict: Annotated[
+        bool, Option("--strict", help="Also fail on an edited card and on files added.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Check a release's folder against its manifest. It needs no store."""
+    result = verify_folder(folder, strict=strict)
+    emit(result, verification_view, as_json)
+    if not result.ok:
+        raise DataError(
+            f"{counted(len(result.faults), 'file')} failed the check. Fetch the release again, or "
+            "write it with `corpusmith release export`."
+        )
+
+
+@app.command()
+def diff(
+    before: Annotated[str, Argument(help="The earlier release: its name or its folder.")],
+    after: Annotated[str, Argument(help="The later one.")],
+    every: Annotated[bool, Option("--all", help="List every change, not the first few.")] = False,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """List the items added, removed, relabelled and moved. Two folders need no store.
+
+    Example: `corpusmith release diff v1 v2`
+    """
+    if not exists(db) and is_release_folder(before) and is_release_folder(after):
+        result = difference(read_release(before), read_release(after))
+    else:
+        with Corpus.open(db) as corpus:
+            result = corpus.releases.diff(before, after)
+    emit(result, partial(difference_view, most=None) if every else difference_view, as_json)

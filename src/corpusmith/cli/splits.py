@@ -1,0 +1,200 @@
+"""`split`, and `export split`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from corpusmith.cli.options import DEFAULT_DB, Db, Json, Latex, Markdown, Seed
+from corpusmith.cli.output import emit
+from corpusmith.cli.reading import FILE, reads_files
+from corpusmith.corpus.front import Corpus
+from corpusmith.corpus.splits import EXAMPLES
+from corpusmith.formats.options import ReadOptions
+from corpusmith.formats.writer import TABLE_WRITERS
+from corpusmith.report.splits import extended_view, split_view, splits_view
+from corpusmith.report.transfers import exported_view
+from corpusmith.splitting.duplicates import DEFAULT_SIMILARITY
+from corpusmith.splitting.strata import DEFAULT_BINS
+
+app = Typer()
+
+_SIZES, _BALANCE, _GIVEN = "Parts and folds", "Balance and leaks", "A split that is not random"
+
+Name = Annotated[str | None, Argument(help="The split, if there are several.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Show the result, and keep nothing.")]
+
+
+def _option(flag: str, panel: str, help: str, metavar: str | None = None) -> Any:
+    return Option(flag, metavar=metavar, help=help, rich_help_panel=panel)
+
+
+@app.command()
+@reads_files("columns", *FILE)
+def create(
+    name: Annotated[str, Argument(help="What the split is called.")],
+    parts: Annotated[
+        str | None,
+        _option(
+            "--parts",
+            _SIZES,
+            "Shares that sum to 1, or whole counts; one size may be rest. By default "
+            "train=0.8,dev=0.1,test=0.1.",
+            "NAME=SIZE,...",
+        ),
+    ] = None,
+    folds: Annotated[int | None, _option("--folds", _SIZES, "Make K folds.", "K")] = None,
+    repeats: Annotated[int, _option("--repeats", _SIZES, "Draw the folds R times.", "R")] = 1,
+    holdout: Annotated[
+        float | None,
+        _option("--holdout", _SIZES, "The share or count of a test part beside the folds.", "SIZE"),
+    ] = None,
+    leave_one_out: Annotated[
+        bool, _option("--leave-one-out", _SIZES, "Make a fold of each item, or each group.")
+    ] = False,
+    stratify: Annotated[
+        list[str] | None,
+        _option("--stratify", _BALANCE, "Keep this in proportion; repeatable.", "LAYER|field:NAME"),
+    ] = None,
+    bins: Annotated[
+        int, _option("--bins", _BALANCE, "How many quantile bins numbers are stratified in.", "N")
+    ] = DEFAULT_BINS,
+    group: Annotated[
+        list[str] | None,
+        _option(
+            "--group",
+            _BALANCE,
+            "Keep equal values of a field or text together; repeatable.",
+            "FIELD",
+        ),
+    ] = None,
+    near: Annotated[
+        bool, _option("--group-near-duplicates", _BALANCE, "Keep near-duplicates together too.")
+    ] = False,
+    similarity: Annotated[
+        float,
+        _option(
+            "--similarity",
+            _BALANCE,
+            "The share of 4-grams that near-duplicates have in common.",
+            "SHARE",
+        ),
+    ] = DEFAULT_SIMILARITY,
+    by_time: Annotated[
+        str | None,
+        _option(
+            "--by-time", _GIVEN, "Cut the parts in order of this field, earliest first.", "FIELD"
+        ),
+    ] = None,
+    time_format: Annotated[
+        str | None,
+        _option("--time-format", _GIVEN, "Its form, if not ISO 8601: %d/%m/%Y, say.", "FORM"),
+    ] = None,
+    from_field: Annotated[
+        str | None,
+        _option("--from-field", _GIVEN, "Take each item's part from this field.", "FIELD"),
+    ] = None,
+    from_file: Annotated[
+        Path | None,
+        _option("--from-file", _GIVEN, "Take it from a table of item and part.", "FILE"),
+    ] = None,
+    mend_leaks: Annotated[
+        bool, _option("--mend-leaks", _GIVEN, "Move what such a split tears apart to one part.")
+    ] = False,
+    layers: Annotated[
+        list[str] | None,
+        Option(
+            "--layer",
+            metavar="NAME",
+            help="Items need truth in this layer; repeatable. By default, in those stratified on, "
+            "or else in any.",
+        ),
+    ] = None,
+    include_open: Annotated[
+        bool, Option("--include-open", help="Split the items without truth too.")
+    ] = False,
+    seed: Seed = 0,
+    dry_run: DryRun = False,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Divide the items into parts or folds: stratified, grouped and without leaks, all at once.
+
+    Identical texts always stay together. Checks and excluded items never enter.
+
+    Example: `corpusmith split create main --stratify sentiment --group source`
+    """
+    with Corpus.open(db) as corpus:
+        result = corpus.splits.create(
+            name,
+            parts,
+            folds=folds,
+            repeats=repeats,
+            holdout=holdout,
+            leave_one_out=leave_one_out,
+            stratify=stratify or (),
+            bins=bins,
+            group=group or (),
+            group_near_duplicates=near,
+            similarity=similarity,
+            by_time=by_time,
+            time_format=time_format,
+            from_field=from_field,
+            from_file=from_file,
+            mend_leaks=mend_leaks,
+            reading=reading,
+            layers=layers or (),
+            include_open=include_open,
+            seed=seed,
+            dry_run=dry_run,
+        )
+    emit(result, split_view, as_json)
+
+
+@app.command("list")
+def list_splits(db: Db = DEFAULT_DB, as_json: Json = False) -> None:
+    """List the splits."""
+    with Corpus.open(db) as corpus:
+        emit(corpus.splits.list(), splits_view, as_json, key="splits")
+
+
+@app.command()
+def show(
+    name: Name = None,
+    leaks: Annotated[bool, Option("--leaks", help="List every leak, not just a few.")] = False,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+    markdown: Markdown = False,
+    latex: Latex = False,
+) -> None:
+    """Show sizes and label shares per part, the worst deviation, missing labels and leaks."""
+    with Corpus.open(db) as corpus:
+        result = corpus.splits.show(name, examples=None if leaks else EXAMPLES)
+    view = partial(split_view, leaks=None) if leaks else split_view
+    emit(result, view, as_json, markdown=markdown, latex=latex)
+
+
+@app.command()
+def extend(
+    name: Name = None, dry_run: DryRun = False, db: Db = DEFAULT_DB, as_json: Json = False
+) -> None:
+    """Place the items that came, or got their truth, after the split was made. No old one moves."""
+    with Corpus.open(db) as corpus:
+        emit(corpus.splits.extend(name, dry_run=dry_run), extended_view, as_json)
+
+
+def export_split(
+    name: Annotated[str, Argument(help="The split.")],
+    out: Annotated[Path, Argument(help="The file to write. Its extension gives the format.")],
+    format: Annotated[
+        str | None, Option("--format", metavar="FORMAT", help=", ".join(TABLE_WRITERS))
+    ] = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Write each item's part, and its repeat when the folds are repeated."""
+    with Corpus.open(db) as corpus:
+        emit(corpus.splits.export(name, out, format=format), exported_view, as_json)

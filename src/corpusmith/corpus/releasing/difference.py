@@ -1,0 +1,118 @@
+"""What changed from one release to another."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from corpusmith.core.errors import listed, quoted
+from corpusmith.formats.release import Part, Release
+
+
+@dataclass(frozen=True)
+class Placed:
+    item: str
+    part: str
+
+
+@dataclass(frozen=True)
+class Change:
+    """An item's part, or else its truth in `layer`, before and after. None is no truth."""
+
+    item: str
+    before: Any
+    after: Any
+    layer: str | None = None
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`reworded` are the items whose texts differ. Answers are as in the part files."""
+
+    before: str
+    after: str
+    added: tuple[Placed, ...]
+    removed: tuple[Placed, ...]
+    relabelled: tuple[Change, ...]
+    moved: tuple[Change, ...]
+    reworded: tuple[str, ...]
+    unchanged: int
+    notes: tuple[str, ...]
+
+
+def difference(old: Release, new: Release) -> Difference:
+    notes = _scheme_notes(old, new)
+    hidden = {p.name for release in (old, new) for p in release.parts.values() if p.withheld}
+    if hidden:
+        notes.append(
+            f"{listed(sorted(hidden))} is blind in a folder, and was not compared: an item that "
+            "moved in or out of it shows as removed or added. Compare the store's releases by name "
+            "to see it all."
+        )
+    olds, news = ([p for p in r.parts.values() if p.name not in hidden] for r in (old, new))
+    repeats = min(max((fold.repeat for fold in r.folds), default=1) for r in (old, new))
+    was, now = _places(old, olds, repeats), _places(new, news, repeats)
+    both = sorted(was.keys() & now.keys())
+    relabelled = []
+    for name in (name for name in old.layers if name in new.layers):
+        before, after = _truth(old, olds, name), _truth(new, news, name)
+        relabelled += [
+            Change(item, before.get(item), after.get(item), name)
+            for item in both
+            if before.get(item) != after.get(item)
+        ]
+    moved = [Change(item, was[item], now[item]) for item in both if was[item] != now[item]]
+    old_texts, new_texts = _texts(olds), _texts(news)
+    reworded = [item for item in both if old_texts.get(item, {}) != new_texts.get(item, {})]
+    return Difference(
+        old.name,
+        new.name,
+        tuple(Placed(item, now[item]) for item in sorted(now.keys() - was.keys())),
+        tuple(Placed(item, was[item]) for item in sorted(was.keys() - now.keys())),
+        tuple(relabelled),
+        tuple(moved),
+        tuple(reworded),
+        len(both) - len({*reworded, *(change.item for change in (*relabelled, *moved))}),
+        tuple(notes),
+    )
+
+
+def _places(release: Release, parts: list[Part], repeats: int) -> dict[str, str]:
+    """Each item's part; over several repeats, its folds as `fold2/fold5`."""
+    places = {item: part.name for part in parts for item in part.items.tolist()}
+    for fold in release.folds:
+        for item in fold.items if fold.repeat <= repeats else ():
+            if item in places:
+                places[item] = fold.name if fold.repeat == 1 else f"{places[item]}/{fold.name}"
+    return places
+
+
+def _truth(release: Release, parts: list[Part], layer: str) -> dict[Any, Any]:
+    to_json = release.layers[layer].answers.to_json
+    return {item: to_json(answer) for part in parts for item, answer in part.truth[layer].items()}
+
+
+def _texts(parts: list[Part]) -> dict[Any, dict[Any, str]]:
+    return {
+        item: {name: text for name, text in texts.items() if text}
+        for part in parts
+        for item, texts in part.texts.to_dict("index").items()
+    }
+
+
+def _scheme_notes(old: Release, new: Release) -> list[str]:
+    notes = []
+    for name in {**old.layers, **new.layers}:
+        if name not in old.layers or name not in new.layers:
+            holder = old if name in old.layers else new
+            notes.append(f"Only {quoted(holder.name)} has the layer {quoted(name)}.")
+            continue
+        before, after = old.layers[name].active, new.layers[name].active
+        if before != after:
+            notes.append(
+                f"The labels of {quoted(name)} were {listed(before)}, and are {listed(after)}."
+            )
+        if old.official[name] != new.official[name]:
+            notes.append(
+                f"The official metric of {quoted(name)} or its settings changed "
+                f"({old.official[name].metric}, then {new.official[name].metric})."
+            )
+    return notes

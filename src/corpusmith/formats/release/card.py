@@ -1,0 +1,254 @@
+"""The dataset card, in the layout of the Hugging Face Hub. Its header is what `datasets` loads."""
+
+import re
+import shlex
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from corpusmith.core.errors import counted
+from corpusmith.core.estimate import Estimate
+from corpusmith.core.layer import Layer
+from corpusmith.formats.release.escaping import markdown_inline as inline
+from corpusmith.formats.release.escaping import string_literal
+from corpusmith.formats.release.facts import BLANKS, Facts, LayerFacts
+from corpusmith.formats.release.fields import Type
+from corpusmith.formats.release.layout import (
+    CROISSANT,
+    FOLDS,
+    GROUPS,
+    ORIGINAL_IDS,
+    SCHEME,
+    Layout,
+)
+
+BLANK = "[More Information Needed]"
+"""The Hub's own mark for what a card still lacks."""
+
+_OTHER_FILES = {
+    SCHEME: "The layers and their labels.",
+    CROISSANT: "Croissant metadata.",
+    FOLDS: "The fold that each item is tested in, for each repeat.",
+    GROUPS: "Items with the same number belong together, and are not independent.",
+    ORIGINAL_IDS: "The original id of each item that was first released under an opaque one.",
+}
+
+
+def write_card(
+    layout: Layout, facts: Facts, samples: Mapping[str, str], files: Sequence[str]
+) -> bytes:
+    release = layout.release
+
+    def told(key: str) -> str:
+        return facts.about.get(key) or f"**{BLANK}** {BLANKS[key]}"
+
+    blocks = [
+        "\n".join(["---", *_yaml(_header(layout, facts)), "---"]),
+        f"# Dataset card for {inline(release.name)}",
+        "## Dataset details",
+        told("description"),
+        "\n".join(
+            [
+                f"- **Items:** {sum(map(len, release.parts.values())):,}",
+                f"- **Frozen:** {facts.created[:10]}",
+                f"- **Language:** {told('language')}",
+                f"- **License:** {told('license')}",
+                f"- **Homepage:** {told('url')}",
+            ]
+        ),
+        "## Dataset structure",
+        *_structure(layout, facts, samples, files),
+        "## Evaluation",
+        *_evaluation(layout, samples),
+        "## Dataset creation",
+        "### Source data",
+        told("source"),
+        _left_out(facts.left_out),
+        "### Annotation process",
+        told("guidelines"),
+        *(
+            block
+            for name, layer in release.layers.items()
+            for block in _process(layer, facts.layers[name])
+        ),
+        "### Who are the annotators?",
+        told("annotators"),
+        "### Personal and sensitive information",
+        told("personal-data"),
+        "## Bias, risks and limitations",
+        told("limitations"),
+        "## Citation",
+        told("citation"),
+    ]
+    return ("\n\n".join(blocks) + "\n").encode()
+
+
+def _header(layout: Layout, facts: Facts) -> dict[str, Any]:
+    format = layout.tables[0]
+    config: dict[str, Any] = {
+        "config_name": "default",
+        "data_files": [{"split": s, "path": f"{s}.{format}"} for s in layout.stems.values()],
+    }
+    flat = format == "csv"
+    if flat:  # or else the text "NA" and the label "None" are read as missing
+        config |= {"keep_default_na": False, "na_values": [""]}
+    features = [
+        {"name": each.name}
+        | _feature("string" if flat and not isinstance(each.type, str) else each.type)
+        for each in layout.fields
+    ]
+    header: dict[str, Any] = {"pretty_name": layout.release.name}
+    if re.fullmatch(r"[\w.+-]+", license := facts.about.get("license", "")):
+        header["license"] = license.lower()
+    if re.fullmatch(r"[a-z]{2,3}(, ?[a-z]{2,3})*", language := facts.about.get("language", "")):
+        header["language"] = re.findall("[a-z]+", language)
+    return header | {"configs": [config], "dataset_info": {"features": features}}
+
+
+def _feature(type: Type) -> dict[str, Any]:
+    if isinstance(type, str):
+        return {"dtype": type}
+    if isinstance(type, dict):
+        return {"struct": [{"name": name} | _feature(inner) for name, inner in type.items()]}
+    inner = _feature(type[0])
+    return {"list": inner.get("dtype") or inner.get("struct") or inner}
+
+
+def _yaml(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        lines = []
+        for key, inner in value.items():
+            nested = _yaml(inner)
+            if isinstance(inner, dict | list):
+                lines += [f"{key}:", *(f"  {line}" for line in nested)]
+            else:
+                lines.append(f"{key}: {nested[0]}")
+        return lines
+    if isinstance(value, list):
+        return [
+            f"{'  ' if index else '- '}{line}"
+            for entry in value
+            for index, line in enumerate(_yaml(entry))
+        ]
+    return [string_literal(value) if isinstance(value, str) else str(value).lower()]
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [[*map(inline, header)], ["---"] * len(header), *([*map(inline, r)] for r in rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _structure(
+    layout: Layout, facts: Facts, samples: Mapping[str, str], files: Sequence[str]
+) -> list[str]:
+    release, stems = layout.release, layout.stems
+    others = {
+        path: f"A valid submission for {part}, without skill." for part, path in samples.items()
+    }
+    for path in files:
+        if path.startswith("annotations/"):
+            others[path] = "The answers behind the truth, with annotators under pseudonyms."
+        elif path.endswith(".conll"):
+            others[path] = "Tokens and IOB2 tags. Of spans that overlap, only the longest."
+        elif path in _OTHER_FILES:
+            others[path] = _OTHER_FILES[path]
+    others["manifest.json"] = "The official metric, and checksums for corpusmith release verify."
+    blocks = [
+        _table(
+            ("Part", "Items", "Truth", "File"),
+            (
+                (
+                    name,
+                    f"{len(part):,}",
+                    "withheld" if layout.withholds(part) else "included",
+                    ", ".join(f"{stems[name]}.{format}" for format in layout.tables),
+                )
+                for name, part in release.parts.items()
+            ),
+        ),
+        " ".join(map(inline, [facts.split, *facts.leaks])),
+        _table(("Field", "Meaning"), ((each.name, each.meaning) for each in layout.fields)),
+    ]
+    if any(layer.answers.has_offsets for layer in release.layers.values()):
+        blocks.append("Offsets count Unicode code points, and a span's end is exclusive.")
+    blocks.append(_table(("Other file", "Holds"), others.items()))
+    shown = [part for part in release.parts.values() if not layout.withholds(part)]
+    for name, layer in release.layers.items():
+        if layer.labels:
+            uses = [
+                Counter(label for a in part.truth[name] for label in layer.answers.labels_in(a))
+                for part in shown
+            ]
+            rows = ((label, *(f"{n[label]:,}" for n in uses)) for label in layer.labels)
+            blocks += [
+                f"### Labels of {inline(name)}",
+                _table(("Label", *(part.name for part in shown)), rows),
+            ]
+    return blocks
+
+
+def _evaluation(layout: Layout, samples: Mapping[str, str]) -> list[str]:
+    release = layout.release
+    rows = [
+        (
+            name,
+            each.metric,
+            "; ".join(
+                f"{key}: {', '.join(value) if isinstance(value, list | tuple) else value}"
+                for key, value in each.settings.items()
+            )
+            or "the defaults",
+        )
+        for name, each in release.official.items()
+    ]
+    name, sample = next(iter(samples.items()))
+    part = release.parts.get(name)
+    command = "validate" if part is not None and layout.withholds(part) else "score"
+    where = "--folds" if part is None or name == "folds" else f"--part {shlex.quote(name)}"
+    if len(release.layers) > 1:
+        where += f" --layer {shlex.quote(next(iter(release.layers)))}"
+    return [
+        _table(("Layer", "Official metric", "Settings"), rows),
+        "A submission has a row for each item, with its id and a field named after the layer. "
+        "In this folder:",
+        "    " + " ".join(f"corpusmith {command} {sample} --release . {where}".splitlines()),
+    ]
+
+
+def _left_out(reasons: Mapping[str, int]) -> str:
+    if not reasons:
+        return "Every item of the corpus is in this release."
+    listing = "; ".join(f"{count:,} {reason}" for reason, count in reasons.items())
+    return f"{counted(sum(reasons.values()), 'item')} of the corpus stayed out: {listing}."
+
+
+def _process(layer: Layer, facts: LayerFacts) -> list[str]:
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in facts.annotators.items())
+    methods = ", ".join(f"{inline(method)} ({count:,})" for method, count in facts.methods.items())
+    lines = [f"**Question:** {inline(layer.question)}"] if layer.question else []
+    lines += [
+        f"**Kind:** {layer.kind}" + (f", {layer.scale}" if layer.scale else ""),
+        f"**Answers:** {facts.answers:,}, by {counted(sum(facts.annotators.values()), 'annotator')}"
+        + (f" ({kinds})" if kinds else ""),
+        f"**Truth:** for {counted(facts.with_truth, 'item')}, reached by {methods}",
+        f"**Resting on one answer:** {counted(facts.on_one_answer, 'item')}",
+    ]
+    if facts.on_no_answer:
+        lines.append(f"**Given without any answer:** {counted(facts.on_no_answer, 'item')}")
+    if facts.stale:
+        lines.append(
+            f"**Stale:** {counted(facts.stale, 'item')}, whose answers or labels changed after "
+            "the truth was decided"
+        )
+    figures = "; ".join(f"{inline(title)} {_figure(e)}" for title, e in facts.agreement.items())
+    over = f"over all {counted(facts.agreement_items, 'item')} compared, released or not"
+    lines.append(f"**Agreement**, {over}: {figures}" if figures else "**Agreement:** not measured")
+    return [f"#### {inline(layer.name)}", "\n".join(f"- {line}" for line in lines)]
+
+
+def _figure(estimate: Estimate) -> str:
+    if estimate.value is None:
+        return f"undefined ({inline(estimate.undefined or '')})"
+    if estimate.low is None or estimate.high is None:
+        return f"{estimate.value:.4f}"
+    return f"{estimate.value:.4f} (95% interval {estimate.low:.4f} to {estimate.high:.4f})"

@@ -1,0 +1,17 @@
+"""Users' text inside YAML, TOML and Markdown."""
+
+import json
+import re
+
+
+def string_literal(text: str) -> str:
+    """A quoted string that YAML and TOML both read as `text`."""
+    literal = json.dumps(text, ensure_ascii=False)
+    unprintable = "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
+    return re.sub(unprintable, lambda found: f"\\u{ord(found[0]):04x}", literal)
+
+
+def markdown_inline(text: str) -> str:
+    """`text` on one line, with nothing in it that Markdown or HTML would act on."""
+    line = " ".join(re.sub("[\x00-\x1f\x7f-\x9f]", " ", text).split())
+    return re.sub(r"[\\`*\[\]<>|&#~$]|(?<!\w)_|_(?!\w)", lambda found: "\\" + found[0], line)

@@ -1,0 +1,59 @@
+"""What a release says about itself beyond its data, and what goes into its folder."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from corpusmith.core.estimate import Estimate
+
+BLANKS = {
+    "description": "What the data is, and the task that it is for.",
+    "source": "Where the texts come from, and how they were chosen.",
+    "annotators": "Who the annotators were, how they were found, and what they were paid.",
+    "guidelines": "What the annotators were told, or a link to it.",
+    "personal-data": "Any personal or sensitive content, and what was done about it.",
+    "limitations": "Known biases, and uses that the data does not suit.",
+    "license": "The licence, by its identifier, such as cc-by-4.0.",
+    "language": "The language codes, such as en or en,de.",
+    "url": "Where the release is published.",
+    "citation": "How to cite it.",
+}
+"""What only the builder knows. The card marks each that was not given."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What a folder holds besides each part's ids, texts and truth."""
+
+    formats: Sequence[str] = ("jsonl",)
+    fields: Sequence[str] = ()
+    soft: bool = False
+    annotations: bool = False
+
+
+@dataclass(frozen=True)
+class LayerFacts:
+    """How one layer's truth came about. The counts are of the released items."""
+
+    with_truth: int
+    methods: Mapping[str, int]
+    answers: int
+    annotators: Mapping[str, int]
+    """How many there are of each kind."""
+    on_one_answer: int
+    on_no_answer: int
+    stale: int
+    agreement: Mapping[str, Estimate]
+    agreement_items: int
+    """Agreement is over every annotated item, since leaving the ties out would flatter it."""
+
+
+@dataclass(frozen=True)
+class Facts:
+    created: str
+    split: str
+    """How the split was made, as a sentence or two."""
+    layers: Mapping[str, LayerFacts]
+    left_out: Mapping[str, int]
+    """How many of the store's items are not in the release, by reason."""
+    leaks: Sequence[str] = ()
+    about: Mapping[str, str] = field(default_factory=dict)

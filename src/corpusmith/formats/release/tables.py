@@ -1,0 +1,102 @@
+"""The formats of a release's tables. They hold texts exactly as given, since offsets count on it."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from corpusmith.core.errors import StateError
+from corpusmith.formats.cell_text import cell_text
+from corpusmith.formats.release.fields import Field, Type
+
+Cells: TypeAlias = Mapping[str, Sequence[Any]]
+
+_LINE_BREAKS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+@dataclass(frozen=True)
+class TableFormat:
+    """`write` is given no cells for a field that is withheld."""
+
+    media_type: str
+    write: Callable[[Cells, Sequence[Field]], bytes]
+    read: Callable[[bytes], Cells]
+
+
+def write_jsonl(cells: Cells, fields: Sequence[Field] = ()) -> bytes:
+    rows = zip(*cells.values(), strict=True)
+    text = "".join(_encode(dict(zip(cells, row, strict=True))) + "\n" for row in rows)
+    # JSON allows these three as they are, but many readers take them for the end of a line.
+    for point, escape in _LINE_BREAKS.items():
+        text = text.replace(chr(point), escape)
+    return text.encode()
+
+
+def read_jsonl(content: bytes) -> Cells:
+    records = json.loads(b"[" + b",".join(content.splitlines()) + b"]")
+    return {name: [record[name] for record in records] for name in (records or [{}])[0]}
+
+
+def write_csv(cells: Cells, fields: Sequence[Field] = ()) -> bytes:
+    columns = _padded(cells, fields)
+    for field in fields:
+        if field.role == "truth" and field.type == ["string"]:
+            # A label set is a|b, and an empty one [], since a blank is no truth at all.
+            columns[field.name] = [tuple(cell) if cell else cell for cell in columns[field.name]]
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(columns)
+    writer.writerows(zip(*(map(cell_text, column) for column in columns.values()), strict=True))
+    return text.getvalue().encode()
+
+
+def read_csv(content: bytes) -> Cells:
+    csv.field_size_limit(max(csv.field_size_limit(), min(len(content), 2**31 - 1)))
+    header, *rows = csv.reader(io.StringIO(content.decode(), newline=""))
+    return {name: [row[at] or None for row in rows] for at, name in enumerate(header)}
+
+
+def _write_parquet(cells: Cells, fields: Sequence[Field]) -> bytes:
+    arrow, parquet = _arrow()
+
+    def typed(type: Type) -> Any:
+        if isinstance(type, list):
+            return arrow.list_(typed(type[0]))
+        if isinstance(type, dict):
+            return arrow.struct({name: typed(inner) for name, inner in type.items()})
+        return arrow.type_for_alias(type)
+
+    schema = arrow.schema({field.name: typed(field.type) for field in fields})
+    content = io.BytesIO()
+    parquet.write_table(arrow.table(_padded(cells, fields), schema), content)
+    return content.getvalue()
+
+
+def _read_parquet(content: bytes) -> Cells:
+    table = _arrow()[1].ParquetFile(io.BytesIO(content)).read(use_threads=False)
+    return dict(table.to_pydict())
+
+
+def _padded(cells: Cells, fields: Sequence[Field]) -> dict[str, Sequence[Any]]:
+    """With an empty column for what is withheld: loaders want the same columns in every file."""
+    blank = [None] * len(cells["item"])
+    return {field.name: cells.get(field.name, blank) for field in fields} or dict(cells)
+
+
+def _arrow() -> tuple[Any, Any]:
+    try:
+        import pyarrow
+        import pyarrow.parquet
+    except ImportError:
+        raise StateError("Parquet needs pyarrow: pip install 'corpusmith[parquet]'.") from None
+    return pyarrow, pyarrow.parquet
+
+
+TABLE_FORMATS = {
+    "jsonl": TableFormat("application/jsonlines", write_jsonl, read_jsonl),
+    "csv": TableFormat("text/csv", write_csv, read_csv),
+    "parquet": TableFormat("application/x-parquet", _write_parquet, _read_parquet),
+}

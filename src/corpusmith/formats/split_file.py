@@ -1,0 +1,43 @@
+"""A split in a table: `item`, `part`, and `repeat` when it is repeated."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from corpusmith.core.errors import DataError, listed
+from corpusmith.formats.cells import ids_in
+from corpusmith.formats.findings import Findings
+from corpusmith.formats.headers import USUAL_NAMES, column_named, only, spelled_like
+from corpusmith.formats.options import ReadOptions
+from corpusmith.formats.reader import read_table
+
+_NAMES = {
+    "item": USUAL_NAMES["item"],
+    "part": ("part", "split", "set", "subset", "partition", "fold"),
+    "repeat": ("repeat",),
+}
+
+
+def read_split_file(path: str | Path, options: ReadOptions) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """The rows, each with its `place` in the file, and notes. A blank part is None."""
+    findings = Findings()
+    table = read_table(path, options, findings)
+    columns = {}
+    for role, names in _NAMES.items():
+        stated = [column_named(table, name) for name in options.named(role)]
+        name = only(
+            table, role, stated or spelled_like(table, [role]) or spelled_like(table, names)
+        )
+        if name is None and role != "repeat":
+            raise DataError(
+                f'{table.name} needs the columns "item" and "part", and has '
+                f"{listed(table.columns)}. Name the {role} with --column {role}=NAME."
+            )
+        if name is not None:
+            column = ids_in(table, name, findings, required=role != "part")
+            if spelled_like(table, ["fold"]) == [name]:
+                column = column.map(lambda cell: f"fold{cell}" if str(cell).isdecimal() else cell)
+            columns[role] = column.cells()
+    findings.check()
+    places = [table.place(row) for row in range(len(table))]
+    return pd.DataFrame({**columns, "place": places}, dtype=object), findings.notes

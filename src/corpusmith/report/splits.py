@@ -1,0 +1,87 @@
+"""Splits, for reading."""
+
+from collections.abc import Mapping, Sequence
+
+from corpusmith.core.errors import counted, listed, quoted
+from corpusmith.corpus.splits import SplitReport, SplitSummary
+from corpusmith.report.view import Table, View, figure, share
+from corpusmith.splitting import Balance, Leak, StratumBalance
+
+_MOST_COLUMNS = 7
+_MOST_ROWS = 25
+
+
+def splits_view(splits: Sequence[SplitSummary]) -> View:
+    if not splits:
+        return ["There is no split yet. Make one with `corpusmith split create`."]
+    rows = [(s.name, f"{s.items:,}", sizes_in_short(s.parts), s.description) for s in splits]
+    return [Table(("split", "items", "parts", "how"), rows, align="lrl")]
+
+
+def sizes_in_short(parts: Mapping[str, int]) -> str:
+    shown = [f"{name} {size:,}" for name, size in parts.items()]
+    return ", ".join(shown if len(shown) <= 6 else [*shown[:2], "…", *shown[-2:]])
+
+
+def extended_view(report: SplitReport) -> View:
+    return [f"Placed {counted(report.placed, 'new item')}; no old one moved.", *split_view(report)]
+
+
+def split_view(report: SplitReport, leaks: int | None = 5) -> View:
+    """With so many examples of each kind of leak, or all that the report has."""
+    balance = report.balance
+    repeats = balance.parts[-1].repeat
+    blocks: list[Table | str] = [
+        f"Split {quoted(report.name)}: {counted(balance.items, 'item')}. {report.recipe.describe()}",
+        _sizes(balance, "First repeat" if repeats > 1 else None),
+    ]
+    for stratum in balance.strata:
+        blocks += _shares(balance, stratum, repeats)
+    blocks += [_leak(leak, leaks) for leak in balance.leaks]
+    return blocks if balance.leaks else [*blocks, "No leak between the parts was found."]
+
+
+def _sizes(balance: Balance, title: str | None) -> Table:
+    parts = [part for part in balance.parts if part.repeat == 1]
+    columns = {"part": [part.name for part in parts], "items": [f"{p.items:,}" for p in parts]}
+    if any(part.target not in (None, part.items) for part in parts):
+        columns["asked"] = [f"{part.target:,}" for part in parts]
+    columns["share"] = [share(part.share) for part in parts]
+    if any(part.groups < part.items for part in parts):
+        columns["groups"] = [f"{part.groups:,}" for part in parts]
+    return Table(list(columns), list(zip(*columns.values(), strict=True)), title)
+
+
+def _shares(balance: Balance, stratum: StratumBalance, repeats: int) -> list[Table | str]:
+    if stratum.worst is None:
+        return []
+    names = [part.name for part in balance.parts]
+    by_label = list(zip(*stratum.shares, strict=True))
+    if repeats > 1 or len(names) > _MOST_COLUMNS:
+        names, by_label = ["lowest", "highest"], [(min(row), max(row)) for row in by_label]
+    shown = sorted(sorted(range(len(by_label)), key=lambda at: -stratum.whole[at])[:_MOST_ROWS])
+    rows = [(stratum.labels[at], *map(share, (stratum.whole[at], *by_label[at]))) for at in shown]
+    title = None
+    if len(shown) < len(by_label):
+        title = f"The commonest {len(shown)} of {len(by_label):,}; --json has them all"
+    worst = stratum.worst
+    where = quoted(worst.part) + f" of repeat {worst.repeat}" * (repeats > 1)
+    lines = [f"Worst deviation: {100 * worst.value:.2f} points ({quoted(worst.label)} in {where})."]
+    lines += [
+        f"{quoted(gap.label)} is missing from {listed(gap.parts, 5)}: {gap.cause}."
+        for gap in stratum.missing[:_MOST_ROWS]
+    ]
+    if (more := len(stratum.missing) - _MOST_ROWS) > 0:
+        lines.append(f"Some part lacks {counted(more, 'more label')}; --json lists them.")
+    return [Table((stratum.name, "whole", *names), rows, title), *lines]
+
+
+def _leak(leak: Leak, most: int | None) -> Table:
+    near = leak.kind == "near"
+    rows = [
+        (pair.items[0], pair.parts[0], pair.items[1], pair.parts[1])
+        + (figure(pair.similarity, 2),) * near
+        for pair in leak.examples[:most]
+    ]
+    title = str(leak) + " `split show --leaks` lists all." * (len(rows) < leak.sets)
+    return Table(("item", "part", "item", "part") + ("similarity",) * near, rows, title, "llllr")
