@@ -173,6 +173,11 @@ def load_release(store: Store, name: str) -> Release:
     return parse_release(manifest, lambda path: files[path]())
 
 
+def release_names(store: Store) -> list[str]:
+    with store.reading() as tx:
+        return list(stored.read_releases(tx))
+
+
 def _summary(kept: stored.StoredRelease) -> ReleaseSummary:
     return ReleaseSummary(**kept.settings["summary"])
 

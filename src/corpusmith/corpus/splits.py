@@ -92,7 +92,9 @@ class Splits(Workflow):
             raise UsageError("A split from a field or a file has its own parts. Give no sizes.")
         recipe = Recipe(
             None if given else design,
-            *(_names(names) for names in (stratify, group, layers)),
+            _names(stratify),
+            _names(group),
+            _names(layers),
             from_field=from_field,
             from_file=None if from_file is None else Path(from_file).name,
             **options,
@@ -170,7 +172,7 @@ class Splits(Workflow):
         return summaries
 
     def frame(self, name: str | None = None) -> pd.DataFrame:
-        """`item` and `part`, and `repeat` when repeated. Checks and excluded items are not in it."""
+        """`item` and `part`, and `repeat` when repeated; without checks and excluded items."""
         return self._rows(name)[0]
 
     def export(self, name: str, out: str | Path, *, format: str | None = None) -> Exported:

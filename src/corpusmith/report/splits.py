@@ -32,7 +32,8 @@ def split_view(report: SplitReport, leaks: int | None = 5) -> View:
     balance = report.balance
     repeats = balance.parts[-1].repeat
     blocks: list[Table | str] = [
-        f"Split {quoted(report.name)}: {counted(balance.items, 'item')}. {report.recipe.describe()}",
+        f"Split {quoted(report.name)}: {counted(balance.items, 'item')}. "
+        + report.recipe.describe(),
         _sizes(balance, "First repeat" if repeats > 1 else None),
     ]
     for stratum in balance.strata:

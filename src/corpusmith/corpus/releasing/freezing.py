@@ -99,8 +99,9 @@ def freeze(
         answers,
     )
     created = datetime.now(UTC).isoformat(timespec="seconds")
+    parts = _parts(whole, split, recipe)
     return Frozen(
-        Release(name, chosen, {}, _parts(whole, split, recipe), _folds(split)),
+        Release(name, chosen, {}, parts, _folds(split), tuple(stock.names[~inside])),
         Facts(created, recipe.describe(), facts, left_out, leaks),
         sorted(annotators),
         tuple(notes),

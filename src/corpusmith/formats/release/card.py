@@ -218,8 +218,8 @@ def _evaluation(layout: Layout, samples: Mapping[str, str]) -> list[str]:
 def _left_out(reasons: Mapping[str, int]) -> str:
     if not reasons:
         return "Every item of the corpus is in this release."
-    listing = "; ".join(f"{count:,} {reason}" for reason, count in reasons.items())
-    return f"{counted(sum(reasons.values()), 'item')} of the corpus stayed out: {listing}."
+    listing = "; ".join(f"{counted(count, 'item')} {reason}" for reason, count in reasons.items())
+    return f"Left out of this release: {listing}."
 
 
 def _process(layer: Layer, facts: LayerFacts) -> list[str]:

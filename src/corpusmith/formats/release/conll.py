@@ -44,7 +44,7 @@ def write_conll(
 
 
 def _flat(spans: Sequence[Span], text: str) -> list[Span]:
-    """The spans that one column of tags can hold: continuous, and the longer of two that overlap."""
+    """The spans that one column of tags can hold: continuous ones, the longest of any overlap."""
     kept: list[Span] = []
     for span in sorted(spans, key=lambda span: (-span.length, span)):
         if span.fragments or not span.quote(text).strip():

@@ -29,9 +29,9 @@ class Part:
     """The items of one part. Every series and frame but `answers` is indexed by item id.
 
     `public_ids` are the ids in the folder's files, in the order of its rows. In a blind part they
-    differ from the real ones, and are shuffled. `truth`, `soft` and `answers` are keyed by layer, and hold only the items that have
-    any. A blind part read from its folder is `withheld`: it has none of the three, no groups,
-    and knows its items by their public ids alone.
+    differ from the real ones, and are shuffled. `truth`, `soft` and `answers` are keyed by layer,
+    and hold only the items that have any. A blind part read from its folder is `withheld`: it has
+    none of the three, no groups, and knows its items by their public ids alone.
     """
 
     name: str
@@ -102,7 +102,8 @@ class Release:
 
     `parts` hold each item once, and are the folder's files. With cross-validation they are the
     folds of the first repeat (or one part, `folds`, when there are very many) and any held-out
-    part, and `folds` lists every fold of every repeat.
+    part, and `folds` lists every fold of every repeat. `left_out` are the corpus's other items,
+    which only the store knows: a folder does not name checks or excluded items.
     """
 
     name: str
@@ -110,6 +111,7 @@ class Release:
     official: Mapping[str, OfficialMetric]
     parts: Mapping[str, Part]
     folds: tuple[Fold, ...] = ()
+    left_out: tuple[str, ...] = ()
 
     def layer(self, name: str | None = None) -> Layer:
         """The layer of that name, which may be left out when there is one."""

@@ -76,7 +76,7 @@ def parse_release(manifest: Mapping[str, Any], fetch: Fetch) -> Release:
     for entry in manifest["parts"]:
         format = min(entry["files"], key=("jsonl", "parquet", "csv").index)
         table = TABLE_FORMATS[format].read(fetch(entry["files"][format]))
-        items = pd.Index([original.get(id, id) for id in table["item"]], object, name="item")
+        items = pd.Index([original.get(id, id) for id in table["item"]], dtype=object, name="item")
         found = _by_role(table, items, manifest["fields"], layers, withheld=entry["withheld"])
         grouped = bool(groups) and not entry["withheld"]
         parts[entry["name"]] = Part(
@@ -97,6 +97,7 @@ def parse_release(manifest: Mapping[str, Any], fetch: Fetch) -> Release:
         {name: OfficialMetric(**each) for name, each in manifest["official_metrics"].items()},
         parts,
         _folds(read_csv(fetch(FOLDS))) if FOLDS in manifest["files"] else (),
+        tuple(manifest.get("left_out", ())),
     )
 
 

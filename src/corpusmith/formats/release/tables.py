@@ -1,4 +1,4 @@
-"""The formats of a release's tables. They hold texts exactly as given, since offsets count on it."""
+"""The formats of a release's tables. Texts stay exactly as given, since offsets count on it."""
 
 import csv
 import io

@@ -71,6 +71,7 @@ def complete(release: Release) -> dict[str, bytes]:
     fields = plan_fields(release, (), contents.fields, soft=True, typed=False)
     edition = Edition()
     described = _add_data(edition, Layout(release, contents, fields, unblind=True), None)
+    described["left_out"] = list(release.left_out)
     return {**edition.files, MANIFEST: write_manifest(described, edition.files)}
 
 
@@ -127,7 +128,7 @@ def _by_public_id(part: Part, column: "pd.Series[Any]") -> "pd.Series[Any]":
 
 def _annotations(layer: Layer, parts: list[Part], pseudonyms: Mapping[str, str] | None) -> bytes:
     """As a native annotations file, in an order that says nothing of the real names."""
-    rows = []
+    rows: list[tuple[str, str, Any]] = []
     for part in parts:
         answers, public = part.answers[layer.name], part.public_ids.to_dict()
         names = answers["annotator"].tolist()
@@ -152,9 +153,11 @@ def _add_conll(edition: Edition, layout: Layout, shown: list[Part]) -> None:
     for name, suffix in safe_names(layers).items():
         on = layers[name].on or main_text(texts_had)
         tokens = tokeniser(
-            (part.texts[on][item] or "", spans)
+            (text or "", spans)
             for part in shown
-            for item, spans in part.truth[name].to_dict().items()
+            for text, spans in zip(
+                part.texts[on].loc[part.truth[name].index], part.truth[name], strict=True
+            )
         )
         lost = 0
         for part in layout.release.parts.values():
@@ -171,7 +174,7 @@ def _add_conll(edition: Edition, layout: Layout, shown: list[Part]) -> None:
         if lost:
             edition.notes.append(
                 f"The CoNLL files lack {counted(lost, 'span')} of {quoted(name)} that tags cannot "
-                f"hold (nested, overlapping or discontinuous). The {layout.tables[0]} files have all."
+                f"hold (nested, overlapping or discontinuous). The other files have them."
             )
 
 
