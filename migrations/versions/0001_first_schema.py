@@ -197,6 +197,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_rounds")),
     )
     op.create_table(
+        "split_parts",
+        sa.Column("split_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("fold", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["split_id"], ["splits.id"], name=op.f("fk_split_parts_split_id"), ondelete="RESTRICT"
+        ),
+        sa.PrimaryKeyConstraint("split_id", "number", name=op.f("pk_split_parts")),
+    )
+    op.create_table(
         "adjudications",
         sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("layer_id", sa.Integer(), autoincrement=False, nullable=False),
@@ -359,6 +370,7 @@ def upgrade() -> None:
     op.create_table(
         "release_files",
         sa.Column("release_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("edition", sa.Text(), nullable=False),
         sa.Column("path", sa.Text(), nullable=False),
         sa.Column("content", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -367,7 +379,7 @@ def upgrade() -> None:
             name=op.f("fk_release_files_release_id"),
             ondelete="RESTRICT",
         ),
-        sa.PrimaryKeyConstraint("release_id", "path", name=op.f("pk_release_files")),
+        sa.PrimaryKeyConstraint("release_id", "edition", "path", name=op.f("pk_release_files")),
     )
     op.create_table(
         "round_changes",
@@ -435,7 +447,7 @@ def upgrade() -> None:
         sa.Column("split_id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("repeat", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("item_id", sa.Integer(), autoincrement=False, nullable=False),
-        sa.Column("part", sa.Text(), nullable=False),
+        sa.Column("part", sa.Integer(), nullable=True),
         sa.Column("event_id", sa.Integer(), autoincrement=False, nullable=False),
         sa.ForeignKeyConstraint(
             ["event_id"], ["events.id"], name=op.f("fk_split_items_event_id"), ondelete="RESTRICT"
