@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from corpusmith.core.errors import StateError, quoted, suggestion
-from corpusmith.formats.release import Release
+from corpusmith.formats.release import Release, is_release_folder, read_release
 
 
 def find_release(name: str, db: str | Path) -> Release:
@@ -13,7 +13,6 @@ def find_release(name: str, db: str | Path) -> Release:
     """
     from corpusmith.corpus.front import Corpus
     from corpusmith.corpus.releases import load_release, release_names
-    from corpusmith.formats.release import is_release_folder, read_release
     from corpusmith.store.database import exists
 
     folder, names = Path(name), []

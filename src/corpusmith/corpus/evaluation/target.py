@@ -35,7 +35,13 @@ from corpusmith.metrics import (
 from corpusmith.metrics.registry import wants_numbers
 
 _SETTINGS = ("positive", "ignore", "beta", "overlap")
-_LENIENT = "Correct the file, or count these as wrong with --on-invalid wrong."
+UNKNOWN_IDS = (
+    "A release's folder knows only the ids in its own files, where a blind part has new ones."
+)
+_LENIENT = (
+    "Correct the file, or use --on-invalid wrong, which passes over unknown ids and counts "
+    "the rest as wrong."
+)
 
 
 @dataclass(frozen=True)
@@ -93,6 +99,8 @@ def target_of(
         if settings.fitted(layer) != Settings(**official.settings).fitted(layer):
             notes.append(f"These are not the official settings of {quoted(release.name)}.")
         metric, elsewhere = official.metric, known_ids(release)
+        if not release.left_out:
+            advice["unknown_id"] = UNKNOWN_IDS
     elif request.gold is not None:
         gold = _gold(request.gold, request, files, metrics)
         layer, part, notes, elsewhere = gold.layer, gold.part, list(gold.notes), set()
@@ -142,7 +150,7 @@ def release_part(release: Release, name: str | None) -> Part:
 
 def known_ids(release: Release) -> set[str]:
     """Every id that a file made for the whole corpus may hold."""
-    known = set(getattr(release, "left_out", ()))
+    known = set(release.left_out)
     for part in release.parts.values():
         known.update(part.items.tolist(), part.public_ids.tolist())
     return known
