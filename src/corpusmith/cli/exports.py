@@ -7,6 +7,7 @@ from typer import Argument, Option, Typer
 
 from corpusmith.cli.options import DEFAULT_DB, Db, Json, LayerName, Rounds
 from corpusmith.cli.output import emit
+from corpusmith.cli.splits import export_split
 from corpusmith.corpus.front import Corpus
 from corpusmith.formats.registry import WRITERS
 from corpusmith.formats.writer import TABLE_WRITERS
@@ -77,3 +78,6 @@ def truth(
     with Corpus.open(db) as corpus:
         result = corpus.exports.truth(out, layer=layer, soft=soft, texts=texts, format=format)
     emit(result, exported_view, as_json)
+
+
+app.command("split")(export_split)
