@@ -23,16 +23,32 @@ COMMANDS = {
             ("annotators", "annotators:app", "List annotators, set their kind, or merge them."),
             ("import", "imports:app", "Read items, annotations, checks or truth from files."),
             ("export", "exports:app", "Write items, annotations, truth or a split to a file."),
+            ("report", "report:report", "Write one HTML page about the corpus, to share."),
+        ],
+        "Rounds and crowd work": [
+            ("round", "rounds:app", "Create, plan, follow and close rounds of annotation."),
+            ("checks", "checks:app", "List, promote and retire the items with a known answer."),
+            ("hits", "hits:app", "Plan, export, follow, review and top up crowd work."),
+            ("workers", "workers:app", "Screen workers, and exclude or restore them."),
         ],
         "Agreement and truth": [
             ("agreement", "agreement:agreement", "Measure how well the annotators agree."),
+            ("alt-test", "alt_test:alt_test", "Test whether a model can stand in for the humans."),
             ("adjudicate", "adjudicate:adjudicate", "Decide each item's truth from its answers."),
+            ("queue", "queue:app", "List or export the items that need a person's decision."),
+            ("explain", "decide:explain", "Show an item's answers and decisions."),
+            ("decide", "decide:decide", "Set or exclude one item's truth."),
+            ("serve", "serve:serve", "Work through the queue in a browser."),
         ],
         "Benchmarks": [
             ("split", "splits:app", "Divide the items into parts or folds."),
             ("release", "releases:app", "Freeze a split with its truth, and write it out."),
             ("score", "score:score", "Score systems' predictions against the truth."),
             ("compare", "compare:compare", "Test whether systems really differ."),
+            ("validate", "validate:validate", "Check a prediction file against a release."),
+            ("submissions", "submissions:app", "Keep, list and withdraw submissions."),
+            ("leaderboard", "submissions:leaderboard", "Rank the submissions to a release."),
+            ("stats", "stats:app", "Describe and test any table of scores."),
         ],
     }.items()
     for name, target, summary in entries

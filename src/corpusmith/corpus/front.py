@@ -19,15 +19,20 @@ if TYPE_CHECKING:
     from corpusmith.core.layer import Layer
     from corpusmith.corpus.agreement import Agreement
     from corpusmith.corpus.annotators import Annotators
+    from corpusmith.corpus.checks import Checks
     from corpusmith.corpus.description import Description
     from corpusmith.corpus.exports import Exports
+    from corpusmith.corpus.hits import Hits
     from corpusmith.corpus.imports import Imports
     from corpusmith.corpus.layers import Layers
     from corpusmith.corpus.releases import Releases
+    from corpusmith.corpus.rounds import Rounds
     from corpusmith.corpus.scoring import Scoring
     from corpusmith.corpus.splits import Splits
     from corpusmith.corpus.status import Status
+    from corpusmith.corpus.submissions import Submissions
     from corpusmith.corpus.truth import Truth
+    from corpusmith.corpus.workers import Workers
 
 T = TypeVar("T")
 
@@ -62,11 +67,16 @@ class Corpus:
     annotators: Annotators = _group()
     imports: Imports = _group()
     exports: Exports = _group()
+    rounds: Rounds = _group()
+    checks: Checks = _group()
+    hits: Hits = _group()
+    workers: Workers = _group()
     agreement: Agreement = _group()
     truth: Truth = _group()
     splits: Splits = _group()
     releases: Releases = _group()
     scoring: Scoring = _group()
+    submissions: Submissions = _group()
 
     def __init__(self, store: Store) -> None:
         self.store = store

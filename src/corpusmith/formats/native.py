@@ -114,6 +114,8 @@ def read_long(source: Source, table: Table, role: str) -> Reading:
         if (wanted or source.options.named(name)) and (found := roles.find(name)) is not None:
             columns[name] = found
     decided = role == "truth" and bool(roles.among(["decision"]))
+    if decided:  # a sheet shows the texts, and a spreadsheet may have mangled them
+        columns = {name: cells for name, cells in columns.items() if not name.startswith("text:")}
     answers = _answers(roles, role)
     columns |= {f"extra:{name}": table[name] for name in roles.left}
     questions: list[Question] = []

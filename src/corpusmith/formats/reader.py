@@ -6,6 +6,7 @@ from pathlib import Path
 from corpusmith.core.errors import DataError
 from corpusmith.formats.delimited import read_delimited
 from corpusmith.formats.findings import Findings
+from corpusmith.formats.formulas import unguard
 from corpusmith.formats.json_tables import read_json_table
 from corpusmith.formats.options import ReadOptions
 from corpusmith.formats.source import Source
@@ -27,7 +28,10 @@ def read_table(path: str | Path, options: ReadOptions, findings: Findings) -> Ta
 def table_of(source: Source) -> Table:
     if source.is_folder:
         raise DataError(f"{source.name} is a folder. Name the files in it, as in {source.name}/*.")
-    return CONTAINERS[container_of(source)](source)
+    if "table" not in source.cache:
+        source.cache["table"] = unguard(CONTAINERS[container_of(source)](source))
+    table: Table = source.cache["table"]
+    return table
 
 
 def container_of(source: Source) -> str:

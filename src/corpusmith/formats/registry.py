@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from corpusmith.core.errors import choose
+from corpusmith.formats import platforms, tools
 from corpusmith.formats.export import Export, Writer
 from corpusmith.formats.native import NATIVE
 from corpusmith.formats.native_export import native_columns
@@ -13,7 +14,9 @@ from corpusmith.formats.source import Source
 from corpusmith.formats.writer import TABLE_WRITERS, write_table
 
 # The first that recognises a file reads it, so the plain table comes last.
-FORMATS: dict[str, Format] = {entry.name: entry for entry in (NATIVE,)}
+FORMATS: dict[str, Format] = {
+    entry.name: entry for entry in (*tools.FORMATS, *platforms.FORMATS, NATIVE)
+}
 
 
 def format_of(source: Source) -> Format:
@@ -33,7 +36,7 @@ def read_sources(sources: Sequence[Source], role: str) -> Reading:
     return reading
 
 
-WRITERS: dict[str, Writer] = {}
+WRITERS: dict[str, Writer] = {entry.name: entry for entry in tools.WRITERS}
 
 
 def write_export(path: str | Path, export: Export, format: str | None = None) -> list[str]:

@@ -37,6 +37,8 @@ class Source:
         self.name = "standard input" if str(path) == "-" else str(path)
         self.options = options or ReadOptions()
         self.findings = findings or Findings()
+        self.cache: dict[str, Any] = {}
+        """What recognising the file has parsed, for the reader that follows."""
         self._given = data
 
     @property

@@ -108,7 +108,7 @@ def _inferred(question: Question, column: Column, options: ReadOptions) -> Layer
     )
 
 
-class _Speller:
+class Speller:
     """Finds the label that a spelling means, among a layer's labels and their former names."""
 
     def __init__(self, layer: Layer) -> None:
@@ -145,7 +145,7 @@ def _spelled(
             uses[name] += count
     if not layer.declared:
         layer = _grown(layer, uses, table)
-    own, ends = _Speller(layer), _Speller(over) if over else str
+    own, ends = Speller(layer), Speller(over) if over else str
     spelled, good = findings.parsed(
         table, column, lambda answer: None if answer is None else kind.relabel(answer, own, ends)
     )

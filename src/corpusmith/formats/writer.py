@@ -1,5 +1,6 @@
 """The one table writer."""
 
+import codecs
 import csv
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -10,6 +11,7 @@ from corpusmith.core.arrays import Objects
 from corpusmith.core.errors import UsageError, choose, listed
 from corpusmith.formats.cell_text import cell_text
 from corpusmith.formats.destination import replacing
+from corpusmith.formats.formulas import guard
 
 Columns: TypeAlias = Mapping[str, Sequence[Any] | Objects]
 """JSON values by field. None is an absent value, and a tuple is a label set."""
@@ -63,8 +65,16 @@ def table_format(path: str | Path, format: str | None = None) -> str:
     return suffix
 
 
-def write_table(path: str | Path, columns: Columns, format: str | None = None) -> None:
-    """Write a table that `read_table` reads back. The file appears whole or not at all."""
-    write = TABLE_WRITERS[table_format(path, format)]
+def write_table(
+    path: str | Path, columns: Columns, format: str | None = None, *, spreadsheet: bool = False
+) -> None:
+    """Write a table that `read_table` reads back. The file appears whole or not at all.
+
+    A CSV or TSV file for a `spreadsheet` says that it is UTF-8, and holds no formula.
+    """
+    format = table_format(path, format)
+    guarded = spreadsheet and format in ("csv", "tsv")
     with replacing(path) as draft:
-        write(draft, columns)
+        TABLE_WRITERS[format](draft, guard(columns) if guarded else columns)
+        if guarded:
+            draft.write_bytes(codecs.BOM_UTF8 + draft.read_bytes())

@@ -1,0 +1,5 @@
+"""The files of crowd platforms."""
+
+from corpusmith.formats.reading import Format
+
+FORMATS: tuple[Format, ...] = ()
