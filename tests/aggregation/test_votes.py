@@ -1,19 +1,10 @@
-import pandas as pd
+import math
+
 import pytest
 
-from corpusmith.aggregation import aggregate
+from corpusmith.aggregation import Doubt, aggregate
 from corpusmith.core.errors import DataError, UsageError
-
-
-def frame(**items):
-    """Each keyword is an item, with one character per annotator; `.` is not seen."""
-    rows = [
-        (item, f"a{place}", label)
-        for item, labels in items.items()
-        for place, label in enumerate(labels)
-        if label != "."
-    ]
-    return pd.DataFrame(rows, columns=["item", "annotator", "label"])
+from crowds import frame
 
 
 def test_the_commonest_label_wins_even_without_half_of_the_votes():
@@ -69,3 +60,52 @@ def test_requests_that_make_no_sense_are_refused():
         aggregate(frame(i="x"), ties="first")
     with pytest.raises(DataError, match="no answers"):
         aggregate(frame())
+
+
+@pytest.mark.parametrize(
+    ("options", "resolved"),
+    [
+        ({"method": "majority", "min_votes": 3}, ["all", "most"]),
+        ({"method": "majority", "min_share": 0.6}, ["all", "most", "pair"]),
+        ({"method": "unanimous"}, ["all", "pair"]),
+        ({"method": "unanimous", "min_votes": 3}, ["all"]),
+    ],
+)
+def test_too_little_support_leaves_an_item_open_even_with_random_ties(options, resolved):
+    rows = frame(all="xxxxx", most="xxxyz", least="xxwyz", pair="xx...")
+    assert aggregate(rows, ties="random", **options).labels.dropna().index.tolist() == resolved
+
+
+def test_weighted_uses_the_log_odds_of_accuracy_on_checks():
+    # The crowd has (4 + 1) / (12 + 2), below the floor of 3/4; so (4 + 1.5) / 6 and 1.5 / 6.
+    checks = {f"c{n}": "xyy" for n in range(4)}
+    result = aggregate(frame(i="yxx", **checks), "weighted", checks=dict.fromkeys(checks, "x"))
+    assert result.labels.to_dict() == {"i": "y"}
+    assert result.reliability.tolist() == pytest.approx([11 / 12, 1 / 4, 1 / 4])
+    assert result.confidence["i"] == pytest.approx(math.log(11) / (math.log(11) + 0.02))
+    assert Doubt(int(result.doubts[0])) == Doubt.OVERRULED
+
+
+def test_weighted_without_checks_says_that_it_is_a_majority():
+    result = aggregate(frame(i="xxy"), "weighted")
+    assert result.labels["i"] == "x"
+    assert "plain majority" in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"method": "mace", "min_votes": 2}, '--min-votes does not apply.*"majority"'),
+        ({"method": "majority", "min_share": 60}, "from 0 to 1"),
+        ({"method": "mace", "restarts": 0}, "at least 1"),
+        ({"method": "sequence"}, 'does not take a label layer.*"ebcc"'),
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused(options, message):
+    with pytest.raises(UsageError, match=message):
+        aggregate(frame(i="xy"), **options)
+
+
+def test_known_answers_under_ids_of_another_type_are_not_ignored():
+    with pytest.raises(DataError, match="one type"):
+        aggregate(frame(**{"1": "xy"}), known={1: "x"})

@@ -1,17 +1,10 @@
+import json
+from pathlib import Path
+
 import pytest
 
 from corpusmith.store.truth import read_truth
-
-
-def answers(**items):
-    """Each keyword is an item, with one character per annotator; `.` is not seen."""
-    rows = [
-        f"{item},a{place},{label}\n"
-        for item, labels in items.items()
-        for place, label in enumerate(labels)
-        if label != "."
-    ]
-    return "item,annotator,label\n" + "".join(rows)
+from crowds import answers, simulated
 
 
 @pytest.fixture
@@ -79,3 +72,43 @@ def test_dynasent_has_57_ties(corpus, data):
     corpus.imports.annotations(data / "dynasent_sst" / "labels.csv")
     result = corpus.truth.adjudicate(method="majority")
     assert (result.resolved, result.open) == (1101 - 57, 57)
+
+
+def test_auto_is_the_default_and_says_what_it_chose(corpus, write, cli):
+    rows, _ = simulated([0.9, 0.8, 0.5, 0.4], items=60)
+    corpus.imports.annotations(write("a.csv", rows.to_csv(index=False)))
+    out = cli("adjudicate --annotators").out
+    assert "by auto" in out
+    assert "It chose pooled confusion models" in out
+    assert out.index("a0") < out.index("a3")
+    cli("export truth truth.jsonl --soft")
+    for line in Path("truth.jsonl").read_text().splitlines():
+        assert sum(json.loads(line)["soft"].values()) == pytest.approx(1, abs=1e-5)
+
+
+def test_answers_to_checks_weigh_the_annotators_and_get_no_truth(corpus, write):
+    checks = {f"c{n}": "xyy" for n in range(4)}
+    corpus.imports.annotations(write("a.csv", answers(real="yxx", **checks)))
+    corpus.imports.checks(write("c.csv", "item,label\n" + "".join(f"{c},x\n" for c in checks)))
+    result = corpus.truth.adjudicate(method="weighted")
+    assert (result.checks, result.overruled, labels(corpus)) == (4, 1, {"real": "y"})
+
+
+def test_manual_decisions_teach_a_model_and_undoing_one_leaves_no_trace_of_it(corpus, write):
+    taught = {f"t{n}": "xyy" for n in range(4)}
+    corpus.imports.annotations(write("a.csv", answers(real="yxx", **taught)))
+    corpus.truth.adjudicate(method="weighted")
+    for item in taught:
+        corpus.truth.decide(item, take="a0")
+    assert corpus.truth.rerun().changed == 1
+    assert labels(corpus)["real"] == "y"
+    assert corpus.truth.undo("t0").label == "y"
+
+
+def test_a_dry_rerun_says_what_losing_an_annotator_would_change(voted):
+    assert voted.truth.rerun() is None
+    first = voted.truth.adjudicate(method="majority")
+    voted.annotators.set_kind("a0", "model")
+    assert voted.truth.rerun(dry_run=True).changed == 2
+    assert labels(voted)["clear"] == "x"
+    assert voted.truth.last_run() == first

@@ -1,10 +1,11 @@
 """From several annotators' answers to one truth per item, with how sure it is.
 
->>> aggregate(frame, method="majority").labels  # doctest: +SKIP
+`aggregate(frame, method="dawid-skene").labels` is a Series indexed by item.
 """
 
+from corpusmith.aggregation.doubts import Doubt
 from corpusmith.aggregation.front import aggregate
 from corpusmith.aggregation.registry import METHODS, Method
 from corpusmith.aggregation.result import Aggregation
 
-__all__ = ["METHODS", "Aggregation", "Method", "aggregate"]
+__all__ = ["METHODS", "Aggregation", "Doubt", "Method", "aggregate"]

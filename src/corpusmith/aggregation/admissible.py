@@ -1,6 +1,6 @@
 """What the truth may not hold, whatever the votes say."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from corpusmith.aggregation.task import Fit
 from corpusmith.core.arrays import Bools
 from corpusmith.core.layer import Layer
+from corpusmith.core.spans import Span
 
 
 def without_retired(layer: Layer, fit: Fit) -> tuple[Fit, Bools]:
@@ -23,6 +24,13 @@ def without_retired(layer: Layer, fit: Fit) -> tuple[Fit, Bools]:
         found = np.array([answer in retired for answer in fit.answers], dtype=bool)
         return replace(fit, answers=np.where(found, np.array(None), fit.answers)), found
     return _keeping(fit, lambda _, member: retired.isdisjoint(layer.answers.labels_in((member,))))
+
+
+def within_spans(fit: Fit, spans: Mapping[int, tuple[Span, ...]]) -> tuple[Fit, Bools]:
+    """Take out relations with an end that is not in their item's span truth, and say where."""
+    if not spans:
+        return fit, np.zeros(len(fit.answers), dtype=bool)
+    return _keeping(fit, lambda at, link: at not in spans or {*link[:2]} <= {*spans[at]})
 
 
 def _keeping(fit: Fit, admitted: Callable[[int, Any], bool]) -> tuple[Fit, Bools]:

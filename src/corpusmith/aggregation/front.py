@@ -1,68 +1,126 @@
 """`aggregate`: check the request, run the method, and say which items stay open."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from corpusmith.aggregation.admissible import without_retired
+from corpusmith.aggregation.admissible import within_spans, without_retired
 from corpusmith.aggregation.doubts import Doubt
-from corpusmith.aggregation.registry import METHODS
+from corpusmith.aggregation.known import by_position, with_known, without_checks
+from corpusmith.aggregation.registry import METHODS, Method
 from corpusmith.aggregation.result import Aggregation
-from corpusmith.aggregation.task import Fit, Task
-from corpusmith.core.errors import DataError, UsageError, choose, quoted
+from corpusmith.aggregation.task import Task
+from corpusmith.core.errors import DataError, UsageError, choose, listed, quoted, suggestion
 from corpusmith.core.judgements import Judgements
-from corpusmith.core.kinds import Answer
+from corpusmith.core.kinds import SPAN
+from corpusmith.core.labels import label_key
 
-Known: TypeAlias = "Mapping[Any, object] | pd.Series[Any] | None"
+ByItem: TypeAlias = "Mapping[Any, Any] | pd.Series[Any] | None"
 
 
 def aggregate(
     answers: pd.DataFrame | Judgements,
-    method: str = "majority",
+    method: str = "auto",
     *,
     ties: str = "leave",
     seed: int = 0,
-    known: Known = None,
+    known: ByItem = None,
+    checks: ByItem = None,
+    texts: ByItem = None,
+    spans: ByItem = None,
+    iterations: int | None = None,
+    restarts: int | None = None,
+    min_votes: int | None = None,
+    min_share: float | None = None,
     kind: str | None = None,
     scale: str | None = None,
     labels: Iterable[object] | None = None,
 ) -> Aggregation:
     """One answer per item, from a long frame of `item`, `annotator` and `label`.
 
-    A tie leaves its item open, unless `ties` is "random". `known` maps items to answers that
-    are already settled, and these stand. `kind`, `scale` and `labels` describe a frame's layer.
+    A tie leaves its item open, unless `ties` is "random". So does falling short of `min_votes`
+    or `min_share`. `kind`, `scale` and `labels` describe a frame's layer.
+
+    Four arguments map items to what else is known of them. `known` answers stand, and teach the
+    models. The answers of `checks` teach them too, but those items are left out of the result.
+    `texts` let span methods see words; a frame's `text` column does the same. `spans` is the span
+    truth, within which relations must stay.
     """
-    fits = choose(METHODS, method, "method").fits
+    entry = choose(METHODS, method, "method")
+    options: dict[str, Any] = {
+        "iterations": iterations,
+        "restarts": restarts,
+        "min_votes": min_votes,
+        "min_share": min_share,
+    }
+    _check(entry, ties, seed, options)
+    if isinstance(answers, pd.DataFrame):
+        frame = answers
+        if kind is None and labels is None and list(entry.fits) == ["number"]:
+            kind = "number"
+        answers = Judgements.from_frame(frame, kind=kind, scale=scale, labels=labels)
+        if texts is None and answers.layer.kind == "span" and "text" in frame:
+            texts = frame.groupby("item")["text"].first()
+    layer, fitter = answers.layer, entry.fitter(answers.layer.kind)
+    hidden = _answers(answers, checks)
+    if len(hidden) == len(answers.items):
+        raise DataError("There are no answers to combine.")
+    task = Task(
+        answers,
+        _answers(answers, known) | hidden,
+        frozenset(hidden),
+        by_position(answers, texts),
+        seed,
+        **options,
+    )
+    fit, retired = without_retired(layer, fitter(task))
+    ends = {at: SPAN.parse(cell) for at, cell in by_position(answers, spans).items()}
+    fit, loose = within_spans(fit, ends if layer.kind == "relation" else {})
+    short = np.zeros(len(loose), dtype=bool) if fit.short is None else fit.short
+    doubts = fit.tied * Doubt.TIE.value | short * Doubt.SHORT.value
+    doubts |= retired * Doubt.RETIRED.value | loose * Doubt.LOOSE_END.value
+    left_open = (fit.tied & (ties == "leave")) | short | (retired & (layer.kind == "label"))
+    doubts[list(task.known)], left_open[list(task.known)] = 0, False
+    answers, fit = without_checks(task, with_known(task, fit))
+    return Aggregation(entry, answers, fit, left_open[task.real], doubts[task.real], fit.notes)
+
+
+def _check(method: Method, ties: str, seed: int, options: Mapping[str, float | None]) -> None:
     if ties not in ("leave", "random"):
         raise UsageError(f'--ties is "leave" or "random", not {quoted(ties)}.')
-    if isinstance(answers, pd.DataFrame):
-        answers = Judgements.from_frame(answers, kind=kind, scale=scale, labels=labels)
-    if not len(answers):
-        raise DataError("There are no answers to combine.")
-    task = Task(answers, _by_position(answers, known), seed)
-    fit, retired = without_retired(answers.layer, fits[answers.layer.kind](task))
-    fit = _with_known(fit, task.known)
-    left_open = (fit.tied & (ties == "leave")) | pd.isna(fit.answers)
-    doubts = fit.tied * Doubt.TIE.value | retired * Doubt.RETIRED.value
-    return Aggregation(method, answers, fit, left_open, doubts, fit.notes)
+    if seed < 0:
+        raise UsageError(f"--seed cannot be negative, like {seed}.")
+    for name, value in options.items():
+        option = "--" + name.replace("_", "-")
+        if value is None:
+            continue
+        if name not in method.options:
+            takers = [other.name for other in METHODS.values() if name in other.options]
+            raise UsageError(
+                f"{option} does not apply to the method {quoted(method.name)}. "
+                f"Use it with --method {listed(takers)}."
+            )
+        if name == "min_share" and not 0 <= value <= 1:
+            raise UsageError(f"{option} is a share from 0 to 1, like 0.6, not {value}.")
+        if name != "min_share" and value < 1:
+            raise UsageError(f"{option} must be at least 1, not {value}.")
 
 
-def _by_position(judgements: Judgements, known: Known) -> dict[int, Answer]:
-    """Known answers, parsed. Those of items that nobody answered can teach nothing."""
-    given = pd.Series(known, dtype=object).dropna()
-    if given.empty:
-        return {}
-    positions = pd.Index(judgements.items).get_indexer(given.index)
-    parse = judgements.layer.answers.parse
-    return {int(at): parse(cell) for at, cell in zip(positions, given, strict=True) if at >= 0}
+def _answers(judgements: Judgements, given: ByItem) -> dict[int, Any]:
+    """Settled answers by position, parsed and spelled as in the scheme."""
+    layer = judgements.layer
+    exact, spelled = set(layer.labels), {label_key(name): name for name in layer.labels}
 
+    def in_scheme(name: str) -> str:
+        found = name if name in exact else spelled.get(label_key(name))
+        if found is None and layer.declared and layer.labels:
+            raise DataError(
+                f"The known answer {quoted(name)} is not among the labels given. "
+                f"{suggestion(name, layer.labels)}"
+            )
+        return found or name
 
-def _with_known(fit: Fit, known: Mapping[int, Answer]) -> Fit:
-    answers, settled = fit.answers.copy(), np.zeros(len(fit.tied), dtype=bool)
-    for position, answer in known.items():
-        answers[position], settled[position] = answer, True
-    confidence = np.where(settled, 1.0, fit.confidence)
-    return replace(fit, answers=answers, confidence=confidence, tied=fit.tied & ~settled)
+    kind, cells = layer.answers, by_position(judgements, given)
+    return {at: kind.relabel(kind.parse(cell), in_scheme) for at, cell in cells.items()}

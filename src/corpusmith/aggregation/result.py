@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from corpusmith.aggregation.task import Fit
+from corpusmith.aggregation import sets, votes
+from corpusmith.aggregation.doubts import Doubt
+from corpusmith.aggregation.registry import Method
+from corpusmith.aggregation.task import Fit, Task
 from corpusmith.core.arrays import Bools, Ints
 from corpusmith.core.errors import UsageError
 from corpusmith.core.judgements import Judgements
@@ -15,13 +18,13 @@ from corpusmith.core.judgements import Judgements
 
 @dataclass(frozen=True, eq=False)
 class Aggregation:
-    """One answer per item. The arrays of `fit`, `open` and `doubts` run along the items."""
+    """One answer per item. The arrays of `fit`, and `open`, run along `judgements.items`."""
 
-    method: str
+    method: Method
     judgements: Judgements
     fit: Fit
     open: Bools
-    doubts: Ints
+    _doubts: Ints
     notes: tuple[str, ...] = ()
 
     @cached_property
@@ -52,6 +55,41 @@ class Aggregation:
         table = np.zeros((len(self._items), len(support.options)))
         table[support.item, support.option] = support.share
         return pd.DataFrame(table, self._items, pd.Index(support.options, name="label"))
+
+    @property
+    def chosen(self) -> str:
+        """What `auto` chose, or else the method's name."""
+        return self.fit.chosen or self.method.name
+
+    @property
+    def why(self) -> str | None:
+        """Why `auto` chose so."""
+        return self.fit.why
+
+    @cached_property
+    def doubts(self) -> Ints:
+        """The `Doubt` flags of each item, as far as the method can raise them."""
+        if not self.method.learns or self.judgements.layer.kind in ("number", "relation"):
+            return self._doubts
+        overruled = votes.overruled if self.judgements.layer.kind == "label" else sets.overruled
+        found = overruled(Task(self.judgements), self.fit.answers)
+        found &= (self._doubts & Doubt.RETIRED) == 0
+        return self._doubts | found * Doubt.OVERRULED.value
+
+    def to_dict(self) -> dict[str, object]:
+        as_json = self.judgements.layer.answers.to_json
+        rows = zip(self._items, self.open, self.fit.answers, self.fit.confidence, strict=True)
+        return {
+            "method": self.method.name,
+            "chosen": self.chosen,
+            "why": self.why,
+            "items": [
+                {"item": item, "label": None if open_ else as_json(answer), "confidence": sure}
+                for item, open_, answer, sure in rows
+            ],
+            "reliability": self.reliability.to_dict(),
+            "notes": self.notes,
+        }
 
     @cached_property
     def _items(self) -> "pd.Index[Any]":

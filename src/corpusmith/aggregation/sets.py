@@ -1,12 +1,15 @@
 """Votes where an answer is a set of labels, spans or relations: each member has its own vote."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
 from corpusmith.aggregation.task import Fit, Support, Task
-from corpusmith.aggregation.votes import draw, hit_rate
+from corpusmith.aggregation.votes import draw, hit_rate, with_minimum
 from corpusmith.core.arrays import Bools, Floats, Ints, Objects, objects
+from corpusmith.core.layer import Layer
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +63,50 @@ def majority(task: Task) -> Fit:
     tied = np.bincount(ballot.item[level], minlength=len(task.answered)) > 0
     seconded = np.zeros(len(votes), dtype=bool)
     seconded[ballot.candidate[casting_votes(task, tied)[ballot.row]]] = True
-    return conclude(task, ballot, (2 * votes > voters) | (level & seconded), votes / voters, tied)
+    kept = (2 * votes > voters) | (level & seconded)
+    return with_minimum(task, conclude(task, ballot, kept, votes / voters, tied))
+
+
+def unanimous(task: Task) -> Fit:
+    """The set that everyone gave. Any other item falls short."""
+    return majority(replace(task, min_share=1.0))
+
+
+def label_by_label(method: Callable[[Task], Fit], task: Task) -> Fit:
+    """Run a method for single labels once per label of a set, on the question "is it in?".
+
+    A label that nobody gave an item is never added to it.
+    """
+    ballot, judgements = Ballot.of(task), task.judgements
+    share, kept = np.zeros(len(ballot.item)), np.zeros(len(ballot.item), dtype=bool)
+    tied, notes = np.zeros(len(task.answered), dtype=bool), dict[str, None]()
+    for code, label in enumerate(ballot.members):
+        names = (f"not {label}", label)
+        said = np.array([label in answer for answer in judgements.values], dtype=np.intp)
+        question = replace(
+            judgements,
+            layer=Layer(label, labels=names),
+            value=said[judgements.value],
+            values=objects(names),
+        )
+        known = {at: names[label in cast(tuple[str, ...], it)] for at, it in task.known.items()}
+        fit = method(replace(task, judgements=question, known=known))
+        mine = np.flatnonzero(ballot.member == code)
+        item = ballot.item[mine]
+        kept[mine] = fit.answers[item] == label
+        share[mine] = np.where(kept[mine], fit.confidence[item], 1 - fit.confidence[item])
+        tied[item] |= fit.tied[item]
+        notes |= dict.fromkeys(fit.notes)
+    return replace(conclude(task, ballot, kept, share, tied), notes=tuple(notes))
+
+
+def overruled(task: Task, answers: Objects) -> Bools:
+    """The items whose answer has a member that most did not give, or lacks one that most gave."""
+    ballot = Ballot.of(task)
+    pairs = zip(ballot.members[ballot.member], answers[ballot.item], strict=True)
+    kept = np.array([member in answer for member, answer in pairs], dtype=bool)
+    lead = 2 * ballot.votes - task.answered[ballot.item]
+    return np.bincount(ballot.item, np.where(kept, lead < 0, lead > 0), len(answers)) > 0
 
 
 def casting_votes(task: Task, tied: Bools) -> Bools:

@@ -14,16 +14,33 @@ from corpusmith.core.kinds import Answer
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """The answers to combine. `known` holds settled answers, by the item's position."""
+    """The answers to combine, and what else is known. Items are named by their position.
+
+    `known` holds settled answers. Those of `checks` tell about the annotators alone, since
+    checks are no sample of the corpus. `texts` are those that spans point into.
+    """
 
     judgements: Judgements
     known: Mapping[int, Answer] = field(default_factory=dict)
+    checks: frozenset[int] = frozenset()
+    texts: Mapping[int, str] = field(default_factory=dict)
     seed: int = 0
+    iterations: int | None = None
+    restarts: int | None = None
+    min_votes: int | None = None
+    min_share: float | None = None
 
     @cached_property
     def answered(self) -> Ints:
         """How many answers each item has."""
         return self.judgements.answers_per_item()
+
+    @cached_property
+    def real(self) -> Bools:
+        """Which items are not checks."""
+        real = np.ones(len(self.judgements.items), dtype=bool)
+        real[list(self.checks)] = False
+        return real
 
     def lots(self, item: Ints, names: Sequence[object] | Objects) -> Floats:
         """A random number for each pair of an item and a name, to break ties with.
@@ -60,7 +77,9 @@ class Support:
 class Fit:
     """A method's findings: an entry per item, and a `reliability` per annotator.
 
-    `answers` are complete: where an item is `tied`, lots were drawn.
+    `answers` are complete: where an item is `tied`, lots were drawn, and where it is `short` of
+    the support that the method asks for, the answer is only the best there is. `auto` says what
+    it has `chosen`, and `why`.
     """
 
     answers: Objects
@@ -68,4 +87,7 @@ class Fit:
     tied: Bools
     reliability: Floats
     support: Support | None = None
+    short: Bools | None = None
+    chosen: str | None = None
+    why: str | None = None
     notes: tuple[str, ...] = ()

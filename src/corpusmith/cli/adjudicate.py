@@ -1,5 +1,6 @@
 """`adjudicate`."""
 
+from functools import partial
 from typing import Annotated
 
 from typer import Option
@@ -14,21 +15,57 @@ from corpusmith.report.adjudication import adjudicated_view
 def adjudicate(
     layer: LayerName = None,
     rounds: Rounds = None,
-    method: Annotated[str, Option(metavar="NAME", help=", ".join(METHODS))] = "majority",
+    method: Annotated[str, Option(metavar="NAME", help="One of the methods above.")] = "auto",
     ties: Annotated[
         str, Option(metavar="leave|random", help="Leave ties open, or draw lots.")
     ] = "leave",
+    min_votes: Annotated[
+        int | None, Option(metavar="N", help="In a vote, leave open what wins with fewer.")
+    ] = None,
+    min_share: Annotated[
+        float | None, Option(metavar="SHARE", help="In a vote, leave open what wins with less.")
+    ] = None,
+    iterations: Annotated[
+        int | None, Option(metavar="N", help="Rounds of fitting, for a named model.")
+    ] = None,
+    restarts: Annotated[
+        int | None, Option(metavar="N", help="Random starts, for mace and ebcc.")
+    ] = None,
     models: Annotated[bool, Option("--models", help="Count models' answers too.")] = False,
+    annotators: Annotated[
+        bool, Option("--annotators", help="Show each annotator's reliability.")
+    ] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Say what would change, and store nothing.")
+    ] = False,
     seed: Seed = 0,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
-    """Decide each item's truth from its answers. Manual decisions are never replaced.
-
-    Example: `corpusmith adjudicate --method majority`
-    """
     with Corpus.open(db) as corpus:
         result = corpus.truth.adjudicate(
-            layer, method=method, rounds=rounds, models=models, ties=ties, seed=seed
+            layer,
+            method=method,
+            rounds=rounds,
+            models=models,
+            ties=ties,
+            seed=seed,
+            min_votes=min_votes,
+            min_share=min_share,
+            iterations=iterations,
+            restarts=restarts,
+            dry_run=dry_run,
         )
-    emit(result, adjudicated_view, as_json)
+    emit(result, partial(adjudicated_view, annotators=annotators), as_json)
+
+
+adjudicate.__doc__ = "\n\n".join(
+    [
+        "Decide each item's truth from its answers. Manual decisions are never replaced.",
+        "\n".join(
+            f"- `{method.name}` ({', '.join(method.fits)}): {method.summary}"
+            for method in METHODS.values()
+        ),
+        "Example: `corpusmith adjudicate --method majority --min-votes 3`",
+    ]
+)

@@ -3,19 +3,23 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from corpusmith.aggregation import Aggregation, aggregate
-from corpusmith.core.errors import StateError, quoted
+from corpusmith.aggregation import METHODS, Aggregation, Doubt, aggregate
+from corpusmith.core.errors import StateError, choose, quoted
 from corpusmith.core.errors import counted as number_of
-from corpusmith.core.layer import Layer
+from corpusmith.core.plain import plain
 from corpusmith.core.signature import signature
+from corpusmith.corpus import anchors
 from corpusmith.store.counting import Counted, Selection, counted
 from corpusmith.store.fingerprints import fingerprints
+from corpusmith.store.items import read_values
 from corpusmith.store.outcomes import Outcomes, add_outcomes
+from corpusmith.store.scheme import read_scheme
 from corpusmith.store.transaction import Transaction
 from corpusmith.store.truth import add_adjudication, last_adjudication, read_truth
 
@@ -24,64 +28,134 @@ from corpusmith.store.truth import add_adjudication, last_adjudication, read_tru
 class Settings:
     """All that a run needs in order to be repeated."""
 
-    method: str = "majority"
+    method: str = "auto"
     rounds: Sequence[str] | None = None
     models: bool = False
     ties: str = "leave"
     seed: int = 0
+    min_votes: int | None = None
+    min_share: float | None = None
+    iterations: int | None = None
+    restarts: int | None = None
+
+    def for_method(self) -> dict[str, Any]:
+        """Those that `aggregate` takes; the others choose the answers."""
+        return {name: it for name, it in asdict(self).items() if name not in ("rounds", "models")}
 
 
 @dataclass(frozen=True)
 class Adjudicated:
     """The layer's truth after a run. `items`, `annotators` and `annotations` are what counted.
 
-    `manual` decisions were left as they stood. Of the others, `new` are on items that had none,
-    `changed` have another answer or status than before, and `withdrawn` lost all their answers.
-    `labels` says how often the truth uses each label.
+    `chosen` is what `auto` chose and `why`, or else the method. `manual` decisions were left as
+    they stood. Of the others, `new` are on items that had none, `changed` have another answer or
+    status than before, and `withdrawn` lost all their answers. `labels` says how often the truth
+    uses each label.
     """
 
     layer: str
     method: str
+    chosen: str
+    why: str | None
     items: int
     annotators: int
     annotations: int
+    checks: int
     resolved: int
     open: int
     excluded: int
     manual: int
+    overruled: int
     new: int
     changed: int
     withdrawn: int
     labels: Mapping[str, int]
+    reliability: Mapping[str, float | None]
+    dry_run: bool
     signature: str
     notes: tuple[str, ...]
 
 
-def adjudicate(tx: Transaction, layer: str | None, settings: Settings) -> Adjudicated:
-    selection = Selection(settings.rounds, models=settings.models, as_closed=False)
-    answers = counted(tx, layer, selection)
-    judgements, scheme, chosen = answers.judgements, answers.weighed.scheme, answers.weighed.layer
-    before = read_truth(tx, chosen.name, weighed=answers.weighed)
-    if not len(judgements):
+def last_settings(tx: Transaction, layer: str | None) -> Settings | None:
+    scheme = read_scheme(tx)
+    last = last_adjudication(tx, scheme.layer_ids[scheme.pick(layer).name])
+    return Settings(**{**last.settings, "method": last.method}) if last else None
+
+
+def last_report(tx: Transaction, layer: str | None) -> Adjudicated | None:
+    scheme = read_scheme(tx)
+    last = last_adjudication(tx, scheme.layer_ids[scheme.pick(layer).name])
+    return Adjudicated(**{**last.summary, "notes": tuple(last.summary["notes"])}) if last else None
+
+
+def adjudicate(
+    tx: Transaction, layer: str | None, settings: Settings, dry_run: bool
+) -> Adjudicated:
+    method = choose(METHODS, settings.method, "method")
+    answers = counted(
+        tx, layer, Selection(settings.rounds, models=settings.models, as_closed=False)
+    )
+    scheme, chosen = answers.weighed.scheme, answers.weighed.layer
+    if not len(answers.judgements):
+        why = answers.notes or ["Bring some in with `corpusmith import annotations`."]
         raise StateError(
-            " ".join(
-                [
-                    f"No answers count in layer {quoted(chosen.name)}, so nothing was changed.",
-                    *(answers.notes or ["Bring some in with `corpusmith import annotations`."]),
-                ]
-            )
+            f"No answers count in layer {quoted(chosen.name)}, so nothing was changed. "
+            + " ".join(why)
         )
-    result = aggregate(judgements, settings.method, ties=settings.ties, seed=settings.seed)
-    report = _report(chosen, settings, answers, result, before)
-    layer_id = scheme.layer_ids[chosen.name]
-    last = last_adjudication(tx, layer_id)
-    summary = {name: value for name, value in asdict(report).items() if name != "labels"}
-    run = add_adjudication(tx, layer_id, settings.method, asdict(settings), summary)
-    spared = np.empty(0, dtype=np.int64)
-    written = add_outcomes(tx, scheme, chosen, _outcomes(answers, result), run, spared)
-    if not written and last and last.summary.get("signature") == report.signature:
-        tx.discard()
+    before = read_truth(tx, chosen.name, weighed=answers.weighed)
+    before = before[["item_id", "label", "status", "manual", "stale", "inputs"]]
+    learns = method.learns and not chosen.over
+    decided = anchors.decided(before if learns else before[:0])
+    result, evidence = _fit(tx, answers, settings, decided["label"], learns)
+    report = _report(settings, answers, result, before, evidence, dry_run)
+    if not dry_run:
+        layer_id = scheme.layer_ids[chosen.name]
+        run = add_adjudication(tx, layer_id, settings.method, asdict(settings), plain(report))
+        # A model only echoes the decisions that it was shown, so there its last opinion stays.
+        add_outcomes(
+            tx, scheme, chosen, _outcomes(answers, result), run, decided["item_id"].to_numpy()
+        )
     return report
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    """What a method was shown beside the answers."""
+
+    checks: int
+    known: int
+    notes: tuple[str, ...]
+
+
+def _fit(
+    tx: Transaction, answers: Counted, settings: Settings, known: "pd.Series[Any]", learns: bool
+) -> tuple[Aggregation, _Evidence]:
+    layer, judgements = answers.weighed.layer, answers.judgements
+    checks: dict[str, Any] = {}
+    check_ids: dict[str, int] = {}
+    if learns:
+        judgements, checks, check_ids = anchors.with_checks(tx, answers)
+    texts = spans = None
+    notes = []
+    if layer.kind == "span" and settings.method not in ("majority", "unanimous"):
+        ids = np.array([*answers.item_ids, *check_ids.values()])
+        found = read_values(tx, "text", layer.on or "text", ids)
+        texts = dict(zip([*answers.judgements.items, *check_ids], found, strict=True))
+        if missing := int(pd.isna(found).sum()):
+            notes.append(
+                f"{number_of(missing, 'item')} without a text cannot be cut into words, which "
+                "costs accuracy. Bring the texts with `corpusmith import items`."
+            )
+    if layer.over:
+        spans = read_truth(tx, layer.over)["label"].dropna()
+        if missing := int((~pd.Index(judgements.items).isin(spans.index)).sum()):
+            notes.append(
+                f"Layer {quoted(layer.over)} has no truth for {number_of(missing, 'item')}, so "
+                "their relations could not be held to it. Settle the spans and run this again."
+            )
+    options = settings.for_method()
+    result = aggregate(judgements, known=known, checks=checks, texts=texts, spans=spans, **options)
+    return result, _Evidence(len(checks), len(known), tuple(notes))
 
 
 def _outcomes(answers: Counted, result: Aggregation) -> Outcomes:
@@ -89,27 +163,30 @@ def _outcomes(answers: Counted, result: Aggregation) -> Outcomes:
     shares, labels = None, ()
     if support is not None and answers.weighed.layer.kind in ("label", "multilabel"):
         labels = tuple(support.options)
-        shape = (len(answers.item_ids), len(labels))
-        shares = csr_array(
-            (support.share.astype(np.float64), (support.item, support.option)), shape=shape
-        )
-    inputs = fingerprints(answers.weighed, answers.item_ids)
+        cells = (support.share.astype(np.float64), (support.item, support.option))
+        shares = csr_array(cells, shape=(len(answers.item_ids), len(labels)))
     return Outcomes(
-        result.method,
+        result.method.name,
         answers.item_ids,
         fit.answers,
         result.open,
         fit.confidence,
         result.doubts,
-        inputs,
+        fingerprints(answers.weighed, answers.item_ids),
         shares,
         labels,
     )
 
 
 def _report(
-    layer: Layer, settings: Settings, answers: Counted, result: Aggregation, before: pd.DataFrame
+    settings: Settings,
+    answers: Counted,
+    result: Aggregation,
+    before: pd.DataFrame,
+    evidence: _Evidence,
+    dry_run: bool,
 ) -> Adjudicated:
+    layer, judgements = answers.weighed.layer, answers.judgements
     manual, automatic = before[before["manual"]], before[~before["manual"]]
     free = ~np.isin(answers.item_ids, manual["item_id"].to_numpy())
     truth = np.where(result.open, np.array(None), result.fit.answers)[free]
@@ -123,31 +200,41 @@ def _report(
     for answer, count in resolved.items():
         for name in layer.answers.labels_in(answer):
             uses[name] += count
-    notes = [*answers.notes, *result.notes]
+    notes = [*answers.notes, *evidence.notes, *result.notes]
     if stale := int(manual["stale"].notna().sum()):
-        notes.append(f"Kept {number_of(stale, 'stale manual decision')}; a person should look.")
-    judgements = answers.judgements
+        notes.append(
+            f"Kept {number_of(stale, 'stale manual decision')}; see `corpusmith queue list`."
+        )
+    options = settings.for_method()
+    seed = options.pop("seed")
     return Adjudicated(
         layer.name,
         settings.method,
+        result.chosen,
+        result.why,
         len(judgements.items),
         len(judgements.annotators),
         len(judgements),
+        evidence.checks,
         resolved=resolved.total(),
         open=int(result.open[free].sum()) + len(unanswered) - withdrawn,
         excluded=int((manual["status"] == "excluded").sum()),
         manual=len(manual),
+        overruled=int(((result.doubts[free] & Doubt.OVERRULED) > 0).sum()),
         new=int((~had).sum()),
         changed=int((truth[had] != automatic["label"].to_numpy()[earlier[had]]).sum()),
         withdrawn=withdrawn,
         labels=dict(uses),
+        reliability=plain(result.reliability.round(4).to_dict()),
+        dry_run=dry_run,
         signature=signature(
             layer=layer.name,
-            method=settings.method,
-            ties=settings.ties,
+            **options,
             rounds=answers.rounds or None,
             models="counted" if settings.models else None,
-            seed=settings.seed,
+            checks=evidence.checks or None,
+            decided=evidence.known or None,
+            seed=seed,
             data=judgements.digest(),
         ),
         notes=tuple(notes),

@@ -1,10 +1,22 @@
-"""The truth: reaching it, and reading it."""
+"""The truth: reaching it, finding what is doubtful, and deciding by hand."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import pandas as pd
 
-from corpusmith.corpus.adjudication import Adjudicated, Settings, adjudicate
+from corpusmith.corpus import deciding
+from corpusmith.corpus.adjudication import (
+    Adjudicated,
+    Settings,
+    adjudicate,
+    last_report,
+    last_settings,
+)
+from corpusmith.corpus.explanation import Case, explain
+from corpusmith.corpus.exports import Exported
+from corpusmith.corpus.queue import LOW_CONFIDENCE, Limits, Queue, read_queue
+from corpusmith.corpus.queue_sheet import write_sheet
 from corpusmith.corpus.workflow import Workflow
 from corpusmith.store.truth import read_truth
 
@@ -14,19 +26,107 @@ class Truth(Workflow):
         self,
         layer: str | None = None,
         *,
-        method: str = "majority",
+        method: str = "auto",
         rounds: Sequence[str] | None = None,
         models: bool = False,
         ties: str = "leave",
         seed: int = 0,
+        min_votes: int | None = None,
+        min_share: float | None = None,
+        iterations: int | None = None,
+        restarts: int | None = None,
+        dry_run: bool = False,
     ) -> Adjudicated:
         """Decide every item that has counted answers. Manual decisions stay as they are."""
         rounds = [rounds] if isinstance(rounds, str) else list(rounds or ())
-        with self._store.writing("adjudicate") as tx:
-            return adjudicate(tx, layer, Settings(method, rounds, models, ties, seed))
+        settings = Settings(
+            method, rounds, models, ties, seed, min_votes, min_share, iterations, restarts
+        )
+        return self._run(layer, settings, dry_run)
+
+    def rerun(self, layer: str | None = None, *, dry_run: bool = False) -> Adjudicated | None:
+        """Adjudicate as the last time, if there was one. A `dry_run` says what would change."""
+        with self._store.reading() as tx:
+            settings = last_settings(tx, layer)
+        return self._run(layer, settings, dry_run) if settings else None
+
+    def last_run(self, layer: str | None = None) -> Adjudicated | None:
+        """What the last adjudication reported."""
+        with self._store.reading() as tx:
+            return last_report(tx, layer)
 
     def frame(self, layer: str | None = None) -> pd.DataFrame:
         """`label`, `status`, `confidence`, `method`, `manual` and `stale`, indexed by item."""
         with self._store.reading() as tx:
             truth = read_truth(tx, layer)
         return truth[["label", "status", "confidence", "method", "manual", "stale"]]
+
+    def queue(
+        self,
+        layer: str | None = None,
+        *,
+        limit: int | None = None,
+        below: float = LOW_CONFIDENCE,
+        min_answers: int | None = None,
+    ) -> Queue:
+        """The doubtful items, the most doubtful first; the first `limit` of them in full."""
+        with self._store.reading() as tx:
+            return read_queue(tx, layer, Limits(below, min_answers), limit)
+
+    def export_queue(
+        self,
+        out: str | Path,
+        layer: str | None = None,
+        *,
+        limit: int | None = None,
+        below: float = LOW_CONFIDENCE,
+        min_answers: int | None = None,
+        format: str | None = None,
+    ) -> Exported:
+        """Write the queue as a sheet with an empty `decision` column, for `import truth`."""
+        queue = self.queue(layer, limit=limit, below=below, min_answers=min_answers)
+        return write_sheet(queue, out, format)
+
+    def explain(self, item: str, layer: str | None = None) -> Case:
+        """Every answer to an item, which of them counted, and each decision in order."""
+        with self._store.reading() as tx:
+            return explain(tx, item, layer)
+
+    def decide(
+        self,
+        item: str,
+        layer: str | None = None,
+        *,
+        label: object = None,
+        take: str | None = None,
+        accept: bool = False,
+        exclude: bool = False,
+        actor: str | None = None,
+        reason: str | None = None,
+        version: str | None = None,
+    ) -> Case:
+        """Give an item a `label` of any kind, an annotator's answer or the suggestion; or none.
+
+        With the `version` of a `Case`, it raises StaleViewError if the item has changed since.
+        """
+        with self._store.writing("decide", actor=actor, reason=reason) as tx:
+            return deciding.decide(
+                tx, item, layer, version, label=label, take=take, accept=accept, exclude=exclude
+            )
+
+    def undo(
+        self,
+        item: str,
+        layer: str | None = None,
+        *,
+        actor: str | None = None,
+        reason: str | None = None,
+        version: str | None = None,
+    ) -> Case:
+        """Take back the last manual decision on an item. It stays on the record."""
+        with self._store.writing("decide --undo", actor=actor, reason=reason) as tx:
+            return deciding.undo(tx, item, layer, version)
+
+    def _run(self, layer: str | None, settings: Settings, dry_run: bool) -> Adjudicated:
+        with self._store.reading() if dry_run else self._store.writing("adjudicate") as tx:
+            return adjudicate(tx, layer, settings, dry_run)

@@ -2,18 +2,21 @@
 
 from corpusmith.core.errors import counted
 from corpusmith.corpus.adjudication import Adjudicated
-from corpusmith.report.view import Aside, Table, View, share
+from corpusmith.report.view import Aside, Table, View, figure, share
 
 _MOST_LABELS = 20
 
 
-def adjudicated_view(result: Adjudicated) -> View:
+def adjudicated_view(result: Adjudicated, annotators: bool = False) -> View:
     view: list[Table | Aside | str] = [
         f"Adjudicated {result.layer} by {result.method}: {counted(result.items, 'item')}, "
         f"{counted(result.annotations, 'answer')}, {counted(result.annotators, 'annotator')}.",
+        *[f"It chose {result.chosen}: {result.why}."] * bool(result.why),
         f"{result.resolved:,} resolved, {result.open:,} open"
         + (f", {result.excluded:,} excluded." if result.excluded else "."),
     ]
+    if result.overruled:
+        view.append(f"It overrules the majority on {counted(result.overruled, 'item')}.")
     if result.manual:
         view.append(f"Kept {counted(result.manual, 'manual decision')}.")
     if result.new + result.manual < result.items or result.withdrawn:
@@ -28,4 +31,12 @@ def adjudicated_view(result: Adjudicated) -> View:
             uses = sorted(uses, key=lambda use: -use[1])[:_MOST_LABELS]
         rows = [[name, f"{count:,}", share(count / total)] for name, count in uses]
         view.append(Table(["label", "in the truth", "share"], rows, title))
+    if annotators:
+        ranked = sorted(result.reliability.items(), key=lambda pair: -(pair[1] or 0))
+        rows = [[name, "–" if value is None else figure(value, 3)] for name, value in ranked]
+        view.append(Table(["annotator", "reliability"], rows))
+    if result.dry_run:
+        view.append("This was a dry run: nothing was stored.")
+    elif result.open or result.overruled:
+        view.append("`corpusmith queue list` shows the items that deserve a look.")
     return [*view, Aside(result.signature)]

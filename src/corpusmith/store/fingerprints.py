@@ -1,5 +1,7 @@
 """A number for each item that changes when the answers behind its truth do."""
 
+import re
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -39,6 +41,17 @@ def fingerprints(weighed: Weighed, item_ids: Ints) -> Ints:
         met = given @ _incidence(codes, labels, (len(rows.values), len(places)))
         variety = np.diff(met.indptr).astype(np.uint64)
     return (total + variety)[place].view(np.int64)
+
+
+def written(fingerprint: int) -> str:
+    """A fingerprint as text that no spreadsheet takes for a number."""
+    return f"v{int(fingerprint) % 2**64:016x}"
+
+
+def read_written(cell: object) -> int | None:
+    """The fingerprint that `written` wrote, or None for anything else."""
+    found = re.fullmatch("v([0-9a-f]{16})", str(cell).strip())
+    return int.from_bytes(bytes.fromhex(found[1]), signed=True) if found else None
 
 
 def _incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> "sparse.csr_array[np.float32]":

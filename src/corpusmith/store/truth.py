@@ -1,5 +1,6 @@
 """Decisions, and the truth that they add up to."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,11 +10,11 @@ import numpy as np
 import pandas as pd
 from sqlalchemy import func, select
 
-from corpusmith.core.arrays import Ints, objects
+from corpusmith.core.arrays import Ints, last_of_each, objects
 from corpusmith.core.errors import listed
-from corpusmith.core.kinds import Answer
+from corpusmith.core.kinds import RELATION, Answer
 from corpusmith.core.layer import Layer
-from corpusmith.store.answers import decode_rows, encode
+from corpusmith.store.answers import decode, encode
 from corpusmith.store.checks import imported_check_items
 from corpusmith.store.counting import Selection, Weighed, weigh
 from corpusmith.store.fingerprints import fingerprints
@@ -25,7 +26,16 @@ from corpusmith.store.scheme import Scheme, read_scheme
 from corpusmith.store.transaction import Each, Transaction
 
 ANSWERS_CHANGED = "its answers have changed"
+LOOSE_END = "an endpoint is not in the span truth"
+
+_BATCH = 20_000
 _DETAILS = ("distribution", "details")
+_TYPES: dict[str, type] = {
+    **dict.fromkeys(("status", "method", "inputs"), object),
+    **dict.fromkeys(("id", "item_id", "event_id"), np.int64),
+    "confidence": float,
+    "manual": bool,
+}
 
 
 class Decision(NamedTuple):
@@ -75,8 +85,8 @@ def add_adjudication(
 
 def truth_selection(tx: Transaction, layer_id: int) -> Selection:
     """The answers that a layer's truth rests on: those its last adjudication asked for."""
-    last = last_adjudication(tx, layer_id)
-    settings = last.settings if last else {}
+    query = select(adjudications.c.settings).filter_by(layer_id=layer_id)
+    settings = tx.scalar(query.order_by(adjudications.c.id.desc()).limit(1)) or {}
     known = read_rounds(tx)
     rounds = [name for name in settings.get("rounds") or () if name in known]
     return Selection(rounds or None, models=bool(settings.get("models")), as_closed=False)
@@ -125,69 +135,90 @@ def read_truth(
 ) -> pd.DataFrame:
     """The decision that stands for each decided item, indexed by item and sorted.
 
-    Columns: `label` (the answer, or None), `status`, `confidence`, `method`, `manual`, `stale`
-    (the reason, or None), `item_id`, `decision_id`, `event_id`, `inputs`, and with `details` also
-    `distribution` and `details`. `weighed` saves reading the answers again.
+    Columns: `label` (the answer, or None), `suggestion` (the same, also where the item is open),
+    `status`, `confidence`, `method`, `manual`, `stale` (the reason, or None), `doubts`, `item_id`,
+    `decision_id`, `event_id`, `inputs`, and with `details` also `distribution` and `details`.
+    `weighed` saves reading the answers again.
     """
     scheme = read_scheme(tx)
     chosen = scheme.pick(layer)
-    layer_id = scheme.layer_ids[chosen.name]
-    rows = _standing(tx, layer_id, items, details=details, automatic_only=automatic_only)
-    ids = np.array([row.item_id for row in rows], dtype=np.int64)
-    suggested = decode_rows(tx, scheme, chosen, rows)
-    answers = np.where([row.status == "resolved" for row in rows], suggested, np.array(None))
-    stale = np.full(len(rows), None, dtype=object)
-    if any(row.inputs is not None for row in rows):
-        weighed = weighed or weigh(tx, chosen.name, truth_selection(tx, layer_id), items=items)
-        now = fingerprints(weighed, ids).tolist()
-        changed = [row.inputs not in (None, inputs) for row, inputs in zip(rows, now, strict=True)]
-        stale[changed] = ANSWERS_CHANGED
+    found = _standing(tx, scheme, chosen, items, details=details, automatic_only=automatic_only)
+    found["stale"] = stale = np.full(len(found["id"]), None, dtype=object)
+    rests = np.flatnonzero(pd.notna(found["inputs"]))
+    if len(rests):
+        selection = truth_selection(tx, scheme.layer_ids[chosen.name])
+        weighed = weighed or weigh(tx, chosen.name, selection, items=items)
+        now = fingerprints(weighed, found["item_id"][rests])
+        stale[rests[now != found["inputs"][rests].astype(np.int64)]] = ANSWERS_CHANGED
+    if chosen.over:
+        spans = _standing(tx, scheme, scheme.span_layer(chosen), items)
+        truth = dict(zip(spans["item_id"].tolist(), spans["label"], strict=True))
+        for position in np.flatnonzero(pd.notna(found["label"])).tolist():
+            ends = truth.get(found["item_id"][position])
+            if ends is not None and set(RELATION.spans_in(found["label"][position])) - set(ends):
+                stale[position] = LOOSE_END
     if chosen.retired or scheme.span_layer(chosen).retired:
-        for position, answer in enumerate(answers):
+        for position, answer in enumerate(found["label"]):
             if retired := scheme.retired_in(chosen, answer):
                 stale[position] = f"it uses the retired label {listed(retired)}"
-    columns: dict[str, Any] = {
-        "label": answers,
-        "status": objects([row.status for row in rows]),
-        "confidence": np.array([row.confidence for row in rows], dtype=float),
-        "method": objects([row.method for row in rows]),
-        "manual": np.array([row.manual for row in rows], dtype=bool),
-        "stale": stale,
-        "item_id": ids,
-        "decision_id": np.array([row.id for row in rows], dtype=np.int64),
-        "event_id": np.array([row.event_id for row in rows], dtype=np.int64),
-        "inputs": objects([row.inputs for row in rows]),
-    }
     if details:
-        columns["distribution"] = objects([_named(scheme, row.distribution) for row in rows])
-        columns["details"] = objects([row.details for row in rows])
-    index = pd.Index(item_names(tx, ids), name="item", dtype=object)
-    series = {name: pd.Series(array, index, array.dtype) for name, array in columns.items()}
+        found["distribution"] = objects([_named(scheme, row) for row in found["distribution"]])
+        if chosen.kind in ("label", "multilabel"):
+            for position in np.flatnonzero(found["manual"] & pd.notna(found["label"])).tolist():
+                names = chosen.answers.labels_in(found["label"][position])
+                found["distribution"][position] = dict.fromkeys(names, 1.0)
+    found["decision_id"] = found.pop("id")
+    index = pd.Index(item_names(tx, found["item_id"]), name="item", dtype=object)
+    series = {name: pd.Series(array, index, array.dtype) for name, array in found.items()}
     return pd.DataFrame(series).sort_index()
 
 
 def _standing(
-    tx: Transaction, layer_id: int, items: Ints | None, *, details: bool, automatic_only: bool
-) -> list[Any]:
+    tx: Transaction,
+    scheme: Scheme,
+    layer: Layer,
+    items: Ints | None,
+    *,
+    details: bool = False,
+    automatic_only: bool = False,
+) -> dict[str, Any]:
+    """The standing decisions, as an array for each column."""
     column = decisions.c
     latest = (
         select(func.max(column.id))
-        .where(column.layer_id == layer_id, not_undone(column.import_id))
+        .where(column.layer_id == scheme.layer_ids[layer.name], not_undone(column.import_id))
         .group_by(column.item_id, column.manual)
     )
     if automatic_only:
         latest = latest.where(~column.manual)
-    query = select(*(entry for entry in column if details or entry.name not in _DETAILS))
+    types = _TYPES | (dict.fromkeys(_DETAILS, object) if details else {})
+    wanted: dict[str, Any] = {name: column[name] for name in types}
+    wanted["doubts"] = func.coalesce(column.doubts, 0)
+    wanted["stored"] = (
+        column.number if layer.kind == "number" else func.coalesce(column.answer_id, 0)
+    )
+    types |= {"doubts": np.int64, "stored": float if layer.kind == "number" else np.int64}
+    query = select(*wanted.values()).where(column.status != "withdrawn")
     if items is None:
-        rows = list(tx.rows(query.where(column.id.in_(latest))))
+        batches = tx.connection.execute(query.where(column.id.in_(latest))).partitions(_BATCH)
     else:
         ids = [id for (id,) in tx.rows_in(latest, column.item_id, items)]
-        rows = list(tx.rows_in(query, column.id, ids))
-    rows.sort(key=lambda row: row.manual)
-    standing = {row.item_id: row for row in rows if row.status != "withdrawn"}
-    for item_id in [*imported_check_items(tx, items).tolist(), *absent_items(tx, items).tolist()]:
-        standing.pop(item_id, None)
-    return list(standing.values())
+        batches = iter([list(tx.rows_in(query, column.id, ids))])
+    parts = {name: [np.empty(0, dtype=kind)] for name, kind in types.items()}
+    for batch in batches:
+        for (name, kind), cells in zip(types.items(), zip(*batch, strict=True), strict=False):
+            if name in ("status", "method"):
+                cells = tuple(map(sys.intern, cells))
+            parts[name].append(objects(cells) if kind is object else np.array(cells, dtype=kind))
+    found = {name: np.concatenate(arrays) for name, arrays in parts.items()}
+    order = np.argsort(found["manual"], kind="stable")
+    order = order[last_of_each(found["item_id"][order])]
+    outside = np.concatenate([imported_check_items(tx, items), absent_items(tx, items)])
+    order = order[~np.isin(found["item_id"][order], outside)]
+    found = {name: array[order] for name, array in found.items()}
+    codes, values = decode(tx, scheme, layer, found.pop("stored"))
+    label = np.where(found["status"] == "resolved", values[codes], np.array(None))
+    return {"label": label, "suggestion": values[codes], **found}
 
 
 def _named(scheme: Scheme, stored: Mapping[str, float] | None) -> dict[str, float] | None:

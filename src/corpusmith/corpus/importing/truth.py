@@ -14,13 +14,15 @@ from corpusmith.formats.cells import ids_in, numbers_in
 from corpusmith.formats.table import Column, is_blank
 from corpusmith.store.checks import imported_check_items
 from corpusmith.store.counting import weigh
-from corpusmith.store.fingerprints import fingerprints
+from corpusmith.store.fingerprints import fingerprints, read_written
 from corpusmith.store.truth import Decision, add_decisions, read_truth, truth_selection
 
 STATUSES = ("resolved", "open", "excluded")
 
 
 def store_truth(run: ImportRun, placed: Placed) -> None:
+    if placed.question.decided:
+        placed = _with_taken(run, placed)
     placed = _with_statuses(run, placed)
     checks = np.isin(placed.items, imported_check_items(run.tx))
     if checks.any():
@@ -37,6 +39,42 @@ def store_truth(run: ImportRun, placed: Placed) -> None:
     value = combine(table["label"].codes, table["status"].codes)
     placed = placed.take(run.one_of_each(table, placed.items, value, differ))
     _store(run, placed, _decisions(run, placed))
+
+
+def _with_taken(run: ImportRun, placed: Placed) -> Placed:
+    """A sheet in which `take` names an annotator, or "suggestion", to stand for a decision."""
+    table, layer = placed.table, placed.layer.name
+    names = ids_in(table, "extra:take", run.findings, required=False).cells()
+    rows = np.flatnonzero([bool(name) for name in names])
+    if not len(rows):
+        return placed
+    items = placed.items[rows]
+    weighed = weigh(
+        run.tx, layer, truth_selection(run.tx, placed.scheme.layer_ids[layer]), items=items
+    )
+    found = read_truth(run.tx, layer, items=items, automatic_only=True, weighed=weighed)
+    given, people = weighed.counting(), weighed.roster.each("name")
+    offered = {
+        (id, "suggestion"): it for id, it in zip(found["item_id"], found["suggestion"], strict=True)
+    }
+    offered |= zip(
+        zip(given.item.tolist(), people[given.annotator], strict=True),
+        given.values[given.value],
+        strict=True,
+    )
+    answers, causes = table["label"].cells(), {}
+    for row in rows.tolist():
+        taken = offered.get((placed.items[row], names[row]))
+        if taken is None:
+            causes[row] = (
+                f"Item {quoted(table['item'][row])} has no counted answer by {quoted(names[row])}. "
+                'In "take", name one of its annotators, or write "suggestion".'
+            )
+        elif answers[row] not in (None, taken):
+            causes[row] = '"decision" and "take" differ. Clear one of them.'
+        answers[row] = taken
+    run.findings.bad_rows(table, np.array(list(causes), dtype=np.intp), causes.__getitem__)
+    return replace(placed, table=table.with_columns(label=Column.of(answers)))
 
 
 def _status(cell: object) -> str | None:
@@ -74,14 +112,21 @@ def _decisions(run: ImportRun, placed: Placed) -> list[Decision]:
     if placed.question.decided:
         selection = truth_selection(run.tx, placed.scheme.layer_ids[placed.layer.name])
         weighed = weigh(run.tx, placed.layer.name, selection, items=placed.items)
-        inputs = fingerprints(weighed, placed.items).tolist()
+        now = fingerprints(weighed, placed.items).tolist()
+        seen = [read_written(cell) for cell in table.get("extra:version").cells()]
+        inputs = [it if shown is None else shown for it, shown in zip(now, seen, strict=True)]
+        if late := sum(it != shown for it, shown in zip(now, inputs, strict=True)):
+            run.findings.note(
+                f"{counted(late, 'item')} changed answers after the sheet was written. Those "
+                "decisions are kept, and are in the queue as stale."
+            )
     return [
         Decision(
             item_id,
             table["status"][row],
             table["label"][row],
             methods[row] or ("manual" if placed.question.decided else "imported"),
-            confidence[row],
+            1.0 if placed.question.decided and table["label"][row] is not None else confidence[row],
             inputs[row],
             details={"reason": reasons[row]} if reasons[row] else None,
         )

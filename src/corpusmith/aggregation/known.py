@@ -1,0 +1,60 @@
+"""Answers that are settled beforehand: finding their items, and keeping them in the result."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from corpusmith.aggregation.task import Fit, Support, Task
+from corpusmith.core.arrays import objects
+from corpusmith.core.errors import DataError, quoted
+from corpusmith.core.judgements import Judgements
+
+
+def by_position(
+    judgements: Judgements, given: "Mapping[Any, Any] | pd.Series[Any] | None"
+) -> dict[int, Any]:
+    """What is given by item, by the item's position. Items that nobody answered are dropped."""
+    if given is None or not len(given):
+        return {}
+    names, cells = (objects(column) for column in zip(*given.items(), strict=True))
+    positions = pd.Index(judgements.items, dtype=object).get_indexer(pd.Index(names, dtype=object))
+    if (positions < 0).all() and {*map(str, names)} & {*map(str, judgements.items)}:
+        raise DataError(
+            f"Item ids like {quoted(names[0])} are text on one side and numbers on the other. "
+            "Give them one type."
+        )
+    rows = np.flatnonzero((positions >= 0) & pd.notna(cells))
+    rows = rows[np.argsort(positions[rows], kind="stable")]
+    return dict(zip(positions[rows].tolist(), cells[rows], strict=True))
+
+
+def with_known(task: Task, fit: Fit) -> Fit:
+    """The fit in which known answers stand, with full confidence."""
+    answers, confidence = fit.answers.copy(), fit.confidence.copy()
+    for position, answer in task.known.items():
+        answers[position], confidence[position] = answer, 1.0
+    return replace(fit, answers=answers, confidence=confidence)
+
+
+def without_checks(task: Task, fit: Fit) -> tuple[Judgements, Fit]:
+    """The judgements and the fit of the real items alone."""
+    judgements, real, support = task.judgements, task.real, fit.support
+    if real.all():
+        return judgements, fit
+    if support is not None:
+        rows = real[support.item]
+        item = (np.cumsum(real) - 1)[support.item[rows]]
+        support = Support(item, support.option[rows], support.share[rows], support.options)
+    rows = real[judgements.item]
+    return judgements.select(rows), replace(
+        fit,
+        answers=fit.answers[real],
+        confidence=fit.confidence[real],
+        tied=fit.tied[real],
+        short=None if fit.short is None else fit.short[real],
+        reliability=fit.reliability[np.unique(judgements.annotator[rows])],
+        support=support,
+    )

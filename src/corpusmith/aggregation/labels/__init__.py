@@ -1,0 +1,1 @@
+"""Models of how annotators give single labels. Each yields a probability per item and label."""

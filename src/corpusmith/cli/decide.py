@@ -1,0 +1,62 @@
+"""`explain` and `decide`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from corpusmith.cli.options import DEFAULT_DB, Actor, Db, Json, LayerName, Reason
+from corpusmith.cli.output import emit
+from corpusmith.core.errors import UsageError
+from corpusmith.corpus.front import Corpus
+from corpusmith.report.queue import case_view, decided_view
+
+Item = Annotated[str, Argument(help="The item's id.")]
+
+
+def explain(
+    item: Item, layer: LayerName = None, db: Db = DEFAULT_DB, as_json: Json = False
+) -> None:
+    """Show every answer to an item, which of them counted, and each decision in order."""
+    with Corpus.open(db) as corpus:
+        emit(corpus.truth.explain(item, layer), case_view, as_json)
+
+
+def decide(
+    item: Item,
+    label: Annotated[
+        str | None,
+        Option(metavar="ANSWER", help="A label, a number, a set as `a|b`, or spans as JSON."),
+    ] = None,
+    take: Annotated[
+        str | None, Option(metavar="ANNOTATOR", help="Take this annotator's answer.")
+    ] = None,
+    accept: Annotated[bool, Option("--accept", help="Take the suggestion.")] = False,
+    exclude: Annotated[bool, Option("--exclude", help="Leave the item out of the truth.")] = False,
+    undo: Annotated[bool, Option("--undo", help="Take the last manual decision back.")] = False,
+    layer: LayerName = None,
+    actor: Actor = None,
+    reason: Reason = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Set or exclude one item's truth. No later adjudication replaces it.
+
+    Example: `corpusmith decide r017 --label negative --reason "sarcasm, guideline 4"`
+    """
+    if (label is not None) + (take is not None) + accept + exclude + undo != 1:
+        raise UsageError("Give exactly one of --label, --take, --accept, --exclude and --undo.")
+    with Corpus.open(db) as corpus:
+        if undo:
+            case = corpus.truth.undo(item, layer, actor=actor, reason=reason)
+        else:
+            case = corpus.truth.decide(
+                item,
+                layer,
+                label=label,
+                take=take,
+                accept=accept,
+                exclude=exclude,
+                actor=actor,
+                reason=reason,
+            )
+    emit(case, decided_view, as_json)

@@ -1,0 +1,67 @@
+"""`queue`."""
+
+from typing import Annotated
+
+from typer import Option, Typer
+
+from corpusmith.cli.exports import Out
+from corpusmith.cli.options import DEFAULT_DB, Db, Json, LayerName
+from corpusmith.cli.output import emit
+from corpusmith.corpus.front import Corpus
+from corpusmith.corpus.queue import LOW_CONFIDENCE
+from corpusmith.formats.writer import TABLE_WRITERS
+from corpusmith.report.queue import queue_view, sheet_view
+
+app = Typer()
+
+_SHOWN = 20
+
+Limit = Annotated[int | None, Option(metavar="N", min=1, help="Only the N most doubtful.")]
+Below = Annotated[float, Option(metavar="X", help="Queue what has a lower confidence than this.")]
+MinAnswers = Annotated[
+    int | None,
+    Option(metavar="N", min=1, help="Queue what has fewer answers. Default: the round's, or 2."),
+]
+
+
+@app.command("list")
+def list_queue(
+    layer: LayerName = None,
+    limit: Limit = None,
+    below: Below = LOW_CONFIDENCE,
+    min_answers: MinAnswers = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """List the items that deserve a look, the most doubtful first: 20, or with --json all.
+
+    A star marks the answer that is the truth for now.
+    """
+    limit = limit or (None if as_json else _SHOWN)
+    with Corpus.open(db) as corpus:
+        queue = corpus.truth.queue(layer, limit=limit, below=below, min_answers=min_answers)
+    emit(queue, queue_view, as_json)
+
+
+@app.command()
+def export(
+    out: Out,
+    layer: LayerName = None,
+    limit: Limit = None,
+    below: Below = LOW_CONFIDENCE,
+    min_answers: MinAnswers = None,
+    format: Annotated[
+        str | None, Option("--format", metavar="FORMAT", help=", ".join(TABLE_WRITERS))
+    ] = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Write the queue as a sheet with an empty decision column, for `import truth` to take back.
+
+    Example: `corpusmith queue export queue.csv --limit 100`
+    """
+    with Corpus.open(db) as corpus:
+        result = corpus.truth.export_queue(
+            out, layer, limit=limit, below=below, min_answers=min_answers, format=format
+        )
+    emit(result, sheet_view, as_json)

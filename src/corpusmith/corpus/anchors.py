@@ -1,0 +1,56 @@
+"""The known answers that teach a model: checks, and what people have decided."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from corpusmith.core.arrays import combine, last_of_each, objects
+from corpusmith.core.judgements import Judgements
+from corpusmith.store.checks import read_checks
+from corpusmith.store.counting import Counted, Fate
+from corpusmith.store.transaction import Transaction
+
+# A promoted check is also a real item, so its answers as a check go under a name of their own.
+_AS_CHECK = "\x00check "
+
+
+def decided(truth: pd.DataFrame) -> pd.DataFrame:
+    """The decisions by people that still rest on the answers as they are."""
+    return truth[truth["manual"] & (truth["status"] == "resolved") & truth["stale"].isna()]
+
+
+def with_checks(
+    tx: Transaction, answers: Counted
+) -> tuple[Judgements, dict[str, Any], dict[str, int]]:
+    """The counted answers and those to checks; each check's known answer; and its item's id.
+
+    A check that accepts several answers does not say which is true, and is not used. Of an
+    annotator's goes at one check the last is, since they are not independent.
+    """
+    weighed, real = answers.weighed, answers.judgements
+    checks = {
+        check.item_id: check
+        for check in read_checks(tx, weighed.scheme, weighed.layer)
+        if len(check.accepted) == 1 and not check.retired and not check.stale
+    }
+    rows = weighed.rows.take(
+        (weighed.fate == Fate.CHECK) & np.isin(weighed.rows.item, list(checks))
+    )
+    if not len(rows):
+        return real, {}, {}
+    rows = rows.take(last_of_each(combine(rows.item, rows.annotator)))
+    ids, item = np.unique(rows.item, return_inverse=True)
+    met = {_AS_CHECK + checks[id].item: checks[id] for id in ids.tolist()}
+
+    def joined(codes: Any, names: Any, more_codes: Any, more_names: Any) -> Any:
+        return np.append(codes, more_codes + len(names)), np.concatenate([names, more_names])
+
+    judgements = Judgements.from_codes(
+        weighed.layer,
+        joined(item, objects(list(met)), real.item, real.items),
+        joined(rows.annotator, weighed.roster.each("name"), real.annotator, real.annotators),
+        joined(rows.value, rows.values, real.value, real.values),
+    )
+    known = {name: check.accepted[0] for name, check in met.items()}
+    return judgements, known, {name: check.item_id for name, check in met.items()}

@@ -1,0 +1,169 @@
+"""The items that deserve a person's look, the most doubtful first."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from corpusmith.aggregation.doubts import Doubt
+from corpusmith.core.arrays import Ints
+from corpusmith.core.errors import UsageError, counted
+from corpusmith.core.kinds import Answer
+from corpusmith.core.layer import Layer
+from corpusmith.store.counting import Weighed, weigh
+from corpusmith.store.fingerprints import fingerprints, written
+from corpusmith.store.items import item_names, read_items
+from corpusmith.store.scheme import read_scheme
+from corpusmith.store.transaction import Transaction
+from corpusmith.store.truth import LOOSE_END, read_truth, truth_selection
+
+LOW_CONFIDENCE = 0.8
+
+
+@dataclass(frozen=True)
+class Limits:
+    """An item is queued `below` this confidence, or with fewer than `min_answers`.
+
+    By default that is the number of answers that its round asked for, or else two.
+    """
+
+    below: float = LOW_CONFIDENCE
+    min_answers: int | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.below <= 1:
+            raise UsageError(f"--below is a confidence from 0 to 1, like 0.8, not {self.below}.")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`answers` are those that counted, by annotator, and `version` is their fingerprint."""
+
+    item: str
+    status: str
+    reasons: tuple[str, ...]
+    suggestion: Answer | None
+    confidence: float | None
+    answers: Mapping[str, Answer]
+    texts: Mapping[str, str]
+    version: str
+
+
+@dataclass(frozen=True)
+class Queue:
+    """`order` is every queued item, and `items` are the first of them in full.
+
+    `reasons` counts the items queued for each reason; an item may have several.
+    """
+
+    layer: Layer
+    order: tuple[str, ...]
+    items: tuple[Entry, ...]
+    reasons: Mapping[str, int]
+    notes: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, object]:
+        native = self.layer.answers.to_json
+        items = [
+            vars(entry)
+            | {
+                "suggestion": None if entry.suggestion is None else native(entry.suggestion),
+                "answers": {name: native(answer) for name, answer in entry.answers.items()},
+            }
+            for entry in self.items
+        ]
+        return {
+            "layer": self.layer.name,
+            "queued": len(self.order),
+            "reasons": self.reasons,
+            "items": items,
+            "notes": self.notes,
+        }
+
+
+def read_queue(tx: Transaction, layer: str | None, limits: Limits, limit: int | None) -> Queue:
+    scheme = read_scheme(tx)
+    chosen = scheme.pick(layer)
+    weighed = weigh(tx, chosen.name, truth_selection(tx, scheme.layer_ids[chosen.name]))
+    table = doubts_of(tx, weighed, read_truth(tx, chosen.name, weighed=weighed), limits)
+    table = table[table["doubts"] > 0]
+    # What a rerun cannot settle comes first: open items, then people's stale decisions.
+    urgent = table["manual"] | (table["doubts"] & (Doubt.LOOSE_END | Doubt.RETIRED).value > 0)
+    rank = np.select([table["status"] == "open", urgent], [0, 1], 2)
+    table = table.iloc[np.lexsort((table["confidence"].fillna(2), rank))]
+    reasons = Counter(dict.fromkeys(Doubt(-1).reasons, 0))
+    for flags, count in Counter(table["doubts"].tolist()).items():
+        reasons.update(dict.fromkeys(Doubt(flags).reasons, count))
+    notes = []
+    outdated = (table["doubts"] & (Doubt.STALE | Doubt.UNDECIDED).value > 0) & ~table["manual"]
+    if count := int(outdated.sum()):
+        notes.append(
+            f"`corpusmith adjudicate` would bring {counted(count, 'queued item')} up to date."
+        )
+    entries = _entries(tx, weighed, table.iloc[:limit])
+    return Queue(chosen, tuple(table.index), entries, dict(+reasons), tuple(notes))
+
+
+def doubts_of(
+    tx: Transaction,
+    weighed: Weighed,
+    truth: pd.DataFrame,
+    limits: Limits,
+    items: Ints | None = None,
+) -> pd.DataFrame:
+    """`truth` with a row for each answered item that lacks one, and with every doubt flagged."""
+    rows = weighed.counting()
+    answered, first, answers = np.unique(rows.item, return_index=True, return_counts=True)
+    planned = np.full(int(rows.round.max(initial=0)) + 1, 2)
+    for each in weighed.rounds.values():
+        if each.answers and each.id < len(planned):
+            planned[each.id] = each.answers
+    wanted = planned[rows.round[first]] if limits.min_answers is None else limits.min_answers
+    table = truth[["item_id", "status", "suggestion", "confidence", "manual", "stale", "doubts"]]
+    if len(new := np.setdiff1d(answered, table["item_id"].to_numpy())):
+        blank = {"status": "undecided", "suggestion": None, "confidence": np.nan, "stale": None}
+        more = {"item_id": new, "manual": False, "doubts": Doubt.UNDECIDED.value, **blank}
+        table = pd.concat([table, pd.DataFrame(more, item_names(tx, new))]).sort_index()
+    flagged = {
+        Doubt.LOW_CONFIDENCE: (table["confidence"] < limits.below) & (table["status"] != "open"),
+        Doubt.FEW_ANSWERS: table["item_id"].isin(answered[answers < wanted]),
+        Doubt.UNDECIDED: (table["status"] == "open") & (table["doubts"] == 0),
+    }
+    if weighed.layer.over:
+        spans = read_truth(tx, weighed.layer.over, items=items).query("status == 'resolved'")
+        linked = table["suggestion"].map(bool).astype(bool)
+        flagged[Doubt.LOOSE_END] = linked & ~table["item_id"].isin(spans["item_id"])
+    doubts = table["doubts"].to_numpy(copy=True)
+    for doubt, found in flagged.items():
+        doubts[found.to_numpy()] |= doubt.value
+    doubts[table["manual"].to_numpy()] = 0
+    doubts[table["stale"].notna().to_numpy()] |= Doubt.STALE.value
+    doubts[(table["stale"] == LOOSE_END).to_numpy()] |= Doubt.LOOSE_END.value
+    return table.assign(doubts=doubts)
+
+
+def _entries(tx: Transaction, weighed: Weighed, table: pd.DataFrame) -> tuple[Entry, ...]:
+    ids, rows = table["item_id"].to_numpy(), weighed.counting()
+    rows = rows.take(np.isin(rows.item, ids))
+    names = weighed.roster.each("name")[rows.annotator]
+    answers: dict[int, dict[str, Any]] = defaultdict(dict)
+    for id, name, answer in zip(rows.item.tolist(), names, rows.values[rows.value], strict=True):
+        answers[id][name] = answer
+    texts, versions = read_items(tx, ids, fields=()).texts, fingerprints(weighed, ids)
+    records: Any = table.itertuples()
+    return tuple(
+        Entry(
+            row.Index,
+            row.status,
+            Doubt(row.doubts).reasons,
+            row.suggestion,
+            None if np.isnan(row.confidence) else row.confidence,
+            dict(sorted(answers[row.item_id].items())),
+            {name: column[at] for name, column in texts.items() if column[at] is not None},
+            written(versions[at]),
+        )
+        for at, row in enumerate(records)
+    )
