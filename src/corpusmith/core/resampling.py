@@ -46,7 +46,8 @@ class Patterns:
 
 def distinct_rows(rows: "Rows | Floats | Ints") -> Patterns:
     """The patterns among the rows of a matrix, in an order that the rows' own does not affect."""
-    matrix = sparse.csr_array(rows, dtype=float, copy=True)
+    given: Any = rows
+    matrix: Rows = sparse.csr_array(given).astype(np.float64)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
     # Rows are told apart by a 64-bit hash: sorting them whole would need them dense.
