@@ -115,7 +115,8 @@ class Splits(Workflow):
             usable = making.admitted(stock, recipe)
             population = stock.population(usable, recipe)
             split = making.drawn(stock, usable, population, recipe, table)
-            split_id = stored.add_split(tx, name, recipe.to_dict())
+            settings = {"recipe": recipe.to_dict(), "reserved": making.reserved(table, split)}
+            split_id = stored.add_split(tx, name, settings)
             stored.add_placements(
                 tx, split_id, split.parts, split.folds, stock.ids[usable], split.part
             )
@@ -131,7 +132,7 @@ class Splits(Workflow):
         """Place the items that have become usable since the split was made. No old item moves."""
         with self._store.writing("split extend") as tx:
             kept, stock = stored.pick_split(tx, name), Stock(tx)
-            recipe = Recipe.from_dict(kept.settings)
+            recipe = Recipe.from_dict(kept.settings["recipe"])
             split, known = stock.split(kept)
             usable = ~either(stock.barred_from(recipe))
             # Old items that may no longer enter still tie their groups: they may be released.
@@ -139,7 +140,8 @@ class Splits(Workflow):
             population = stock.population(among, recipe)
             placed = 0
             if new.any():
-                split = making.grown(stock, among, population, recipe, split)
+                places = kept.settings["reserved"]
+                split = making.grown(stock, among, population, recipe, split, places)
                 part = split.part[:, new[among]]
                 stored.add_placements(tx, kept.id, split.parts, split.folds, stock.ids[new], part)
                 placed = int((part[0] != UNUSED).sum())
@@ -154,7 +156,7 @@ class Splits(Workflow):
         """Sizes, label shares and leaks, with so many `examples` of each kind of leak, or all."""
         with self._store.reading() as tx:
             kept, stock = stored.pick_split(tx, name), Stock(tx)
-            recipe = Recipe.from_dict(kept.settings)
+            recipe = Recipe.from_dict(kept.settings["recipe"])
             split, known = stock.split(kept)
             population = stock.population(known & ~either(stock.barred_from(recipe)), recipe)
             return _report(kept.name, stock, recipe, population, split, known, 0, (), examples)
@@ -164,7 +166,7 @@ class Splits(Workflow):
         with self._store.reading() as tx:
             for kept in stored.read_splits(tx).values():
                 sizes, repeats = stored.part_sizes(tx, kept)
-                how = Recipe.from_dict(kept.settings).describe()
+                how = Recipe.from_dict(kept.settings["recipe"]).describe()
                 items = sum(sizes.values())
                 summaries.append(
                     SplitSummary(kept.name, kept.created, how, items, sizes, kept.folds, repeats)
@@ -223,8 +225,8 @@ def _report(
         said.append(f"In the split, but not counted here, as things stand now: {listing(since)}.")
     if waiting := int((~known & ~either(barred)).sum()):
         said.append(
-            f"{counted(waiting, 'item')} came since the split was made. `corpusmith split extend` "
-            "places them."
+            f"{counted(waiting, 'item')} came, or got truth, since the split was made. "
+            "`corpusmith split extend` places them."
         )
     said += [
         f"The truth of {counted(len(reasons), 'item')} in {quoted(layer)} is stale. Adjudicate "

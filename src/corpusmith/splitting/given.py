@@ -16,7 +16,7 @@ from corpusmith.splitting.population import Population
 from corpusmith.splitting.result import UNUSED, Split
 
 _FOLD = re.compile(r"fold(\d+)", re.ASCII)
-_USUAL = ("train", "training", "dev", "development", "val", "valid", "validation", "test")
+_USUAL = ("train", "dev", "val", "test", "")
 
 
 def as_given(population: Population, table: pd.DataFrame, *, mend: bool = False) -> Split:
@@ -158,7 +158,7 @@ def _ordered(names: set[str]) -> tuple[tuple[str, ...], int]:
     if len(folds) < 2:
         folds = []
     others = sorted_labels(names - {name for _, name in folds})
-    others.sort(key=lambda name: _USUAL.index(name.lower()) if name.lower() in _USUAL else 99)
+    others.sort(key=lambda name: [name.lower().startswith(start) for start in _USUAL].index(True))
     return (*(name for _, name in folds), *others), len(folds)
 
 

@@ -1,12 +1,13 @@
 """Placing the store's items by a recipe: for a new split, or for one that grows."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from corpusmith import splitting
-from corpusmith.core.arrays import Bools
+from corpusmith.core.arrays import Bools, objects
 from corpusmith.core.errors import BadRowsError, Problem, StateError, listed, quoted
 from corpusmith.corpus.dividing.recipe import Recipe
 from corpusmith.corpus.dividing.stock import NO_TRUTH, Stock, either, listing, tally
@@ -62,8 +63,33 @@ def drawn(
     return splitting.divide(population, recipe.design, recipe.seed)
 
 
-def grown(stock: Stock, among: Bools, population: Population, recipe: Recipe, old: Split) -> Split:
+def reserved(table: pd.DataFrame | None, split: Split) -> dict[str, list[int]]:
+    """The places that a file gives to items that cannot enter yet, as positions for each repeat."""
+    if table is None:
+        return {}
+    rows = table[~table["item"].isin(split.items) & table["part"].isin(split.parts)]
+    rows = rows.drop_duplicates([name for name in ("item", "repeat") if name in rows])
+    places: dict[str, list[int]] = {}
+    ordered = rows.sort_values("repeat") if "repeat" in rows else rows
+    for item, part in zip(ordered["item"], ordered["part"], strict=True):
+        places.setdefault(item, []).append(split.parts.index(part))
+    return {item: parts for item, parts in sorted(places.items()) if len(parts) == split.repeats}
+
+
+def grown(
+    stock: Stock,
+    among: Bools,
+    population: Population,
+    recipe: Recipe,
+    old: Split,
+    places: Mapping[str, list[int]],
+) -> Split:
     """`old` with the population's other items, placed the way that the old ones were."""
+    if due := sorted((places.keys() & set(population.items)) - set(old.items)):
+        items = np.concatenate([old.items, objects(due)])
+        part = np.hstack([old.part, np.transpose([places[item] for item in due])])
+        order = np.argsort(items)
+        old = replace(old, items=items[order], part=part[:, order])
     if recipe.from_field is not None:
         parts = stock.column(recipe.from_field, among)
         return splitting.extend_as_given(population, old, parts, mend=recipe.mend_leaks)

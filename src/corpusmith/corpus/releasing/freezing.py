@@ -44,7 +44,7 @@ class Frozen:
 def freeze(
     stock: Stock, kept: StoredSplit, name: str, layers: Sequence[str], *, allow_stale: bool
 ) -> Frozen:
-    recipe = Recipe.from_dict(kept.settings)
+    recipe = Recipe.from_dict(kept.settings["recipe"])
     split = stock.split(kept)[0].over(stock.names)
     placed = split.part[0] != UNUSED
     chosen = _layers(stock, layers, placed)

@@ -97,6 +97,8 @@ def _header(layout: Layout, facts: Facts) -> dict[str, Any]:
         | _feature("string" if flat and not isinstance(each.type, str) else each.type)
         for each in layout.fields
     ]
+    if format != "parquet":  # or else types are guessed first, and the id 007 becomes 7
+        config["features"] = features
     header: dict[str, Any] = {"pretty_name": layout.release.name}
     if re.fullmatch(r"[\w.+-]+", license := facts.about.get("license", "")):
         header["license"] = license.lower()

@@ -78,15 +78,25 @@ def write_croissant(layout: Layout, facts: Facts, files: Mapping[str, bytes]) ->
 
 
 def _field(field: Field, id: str, path: str, *, flat: bool) -> dict[str, Any]:
-    """Spans, relations and soft labels are nested, and are described as whole values."""
-    type: Type = "string" if flat and not isinstance(field.type, str) else field.type
-    inner = type[0] if isinstance(type, list) else type
-    return {
-        "@type": "cr:Field",
-        "@id": id,
-        "name": id,
-        "description": field.meaning,
-        "dataType": _TYPES[inner] if isinstance(inner, str) else "sc:Text",
-        **({"repeated": True} if isinstance(type, list) else {}),
-        "source": {"fileObject": {"@id": path}, "extract": {"column": field.name}},
-    }
+    """In a `flat` file a list or an object is a cell of text."""
+
+    def described(id: str, type: Type, keys: tuple[str, ...]) -> dict[str, Any]:
+        node: dict[str, Any] = {"@type": "cr:Field", "@id": id, "name": id}
+        while isinstance(type, list):
+            node["repeated"], type = True, type[0]
+        if isinstance(type, dict):
+            inner = safe_names(type).items()
+            subfields = [described(f"{id}/{safe}", type[key], (*keys, key)) for key, safe in inner]
+            return {**node, "subField": subfields}
+        source: dict[str, Any] = {"fileObject": {"@id": path}, "extract": {"column": field.name}}
+        if keys:
+            source["transform"] = [{"jsonPath": _json_path(key)} for key in keys]
+        return {**node, "dataType": _TYPES[type], "source": source}
+
+    type = "string" if flat and not isinstance(field.type, str) else field.type
+    return {**described(id, type, ()), "description": field.meaning}
+
+
+def _json_path(key: str) -> str:
+    escaped = key.replace("\\", "\\\\").replace("'", "\\'")
+    return f"$['{escaped}']"

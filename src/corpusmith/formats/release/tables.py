@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from corpusmith.core.errors import StateError
 from corpusmith.formats.cell_text import cell_text
 from corpusmith.formats.release.fields import Field, Type
 
@@ -60,7 +59,8 @@ def read_csv(content: bytes) -> Cells:
 
 
 def _write_parquet(cells: Cells, fields: Sequence[Field]) -> bytes:
-    arrow, parquet = _arrow()
+    import pyarrow as arrow
+    from pyarrow import parquet
 
     def typed(type: Type) -> Any:
         if isinstance(type, list):
@@ -76,7 +76,9 @@ def _write_parquet(cells: Cells, fields: Sequence[Field]) -> bytes:
 
 
 def _read_parquet(content: bytes) -> Cells:
-    table = _arrow()[1].ParquetFile(io.BytesIO(content)).read(use_threads=False)
+    from pyarrow import parquet
+
+    table = parquet.ParquetFile(io.BytesIO(content)).read(use_threads=False)
     return dict(table.to_pydict())
 
 
@@ -84,15 +86,6 @@ def _padded(cells: Cells, fields: Sequence[Field]) -> dict[str, Sequence[Any]]:
     """With an empty column for what is withheld: loaders want the same columns in every file."""
     blank = [None] * len(cells["item"])
     return {field.name: cells.get(field.name, blank) for field in fields} or dict(cells)
-
-
-def _arrow() -> tuple[Any, Any]:
-    try:
-        import pyarrow
-        import pyarrow.parquet
-    except ImportError:
-        raise StateError("Parquet needs pyarrow: pip install 'corpusmith[parquet]'.") from None
-    return pyarrow, pyarrow.parquet
 
 
 TABLE_FORMATS = {
