@@ -1,18 +1,34 @@
-"""Rounds."""
+"""Rounds: their layers and items, and who was dealt which item."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from sqlalchemy import select
 
+from corpusmith.core.arrays import Ints
 from corpusmith.core.errors import StateError, quoted, suggestion
-from corpusmith.store.schema.crowd import round_changes, rounds
-from corpusmith.store.transaction import Transaction
+from corpusmith.core.layer import Layer
+from corpusmith.store.checks import imported_check_items
+from corpusmith.store.history import not_undone
+from corpusmith.store.items import all_item_ids
+from corpusmith.store.schema.answers import annotations
+from corpusmith.store.schema.crowd import (
+    round_changes,
+    round_items,
+    round_layers,
+    round_tasks,
+    rounds,
+)
+from corpusmith.store.scheme import Scheme
+from corpusmith.store.transaction import Each, Transaction
 
 
 @dataclass(frozen=True)
 class Round:
+    """`answers` is the number wanted for each item. A round that an import made has none."""
+
     id: int
     name: str
     pilot: bool
@@ -20,6 +36,7 @@ class Round:
     answers: int | None
     settings: Mapping[str, Any]
     closed_event: int | None
+    imported: bool = False
 
     @property
     def closed(self) -> bool:
@@ -42,6 +59,7 @@ def read_rounds(tx: Transaction) -> dict[str, Round]:
             row.answers,
             row.settings,
             closings.get(row.id),
+            row.import_id is not None,
         )
         for row in tx.rows(query)
     }
@@ -51,6 +69,52 @@ def pick_round(known: Mapping[str, Round], name: str) -> Round:
     if name not in known:
         raise StateError(f"There is no round {quoted(name)}. {suggestion(name, known)}")
     return known[name]
+
+
+def open_round(tx: Transaction, name: str) -> Round:
+    """The round of that name, which must not be closed."""
+    round = pick_round(read_rounds(tx), name)
+    if round.closed:
+        raise StateError(
+            f"Round {quoted(name)} is closed. Reopen it with `corpusmith round reopen`, or use "
+            "another."
+        )
+    return round
+
+
+def corpus_item_ids(tx: Transaction) -> Ints:
+    """Every item but the imported checks, in the order of their names."""
+    ids = all_item_ids(tx)
+    return ids[~np.isin(ids, imported_check_items(tx))]
+
+
+def round_item_ids(tx: Transaction, round: Round) -> Ints:
+    """The round's items, in the order of their names, and never an imported check.
+
+    A round that an import made has the items answered in it. One created before there were any
+    items has them all.
+    """
+    (chosen,) = tx.columns(select(round_items.c.item_id).filter_by(round_id=round.id))
+    ids = corpus_item_ids(tx)
+    if round.imported:
+        real = annotations.c.as_check.is_not(True)
+        (chosen,) = tx.columns(_answered(round, annotations.c.item_id).where(real))
+    elif not len(chosen):
+        return ids
+    return ids[np.isin(ids, chosen)]
+
+
+def layers_of(tx: Transaction, scheme: Scheme, round: Round) -> list[Layer]:
+    """The round's layers: those it was created with, else those answered in it, else all."""
+    rows = tx.rows(select(round_layers.c.layer_id).filter_by(round_id=round.id))
+    ids = {id for (id,) in rows or tx.rows(_answered(round, annotations.c.layer_id))}
+    own = [layer for name, layer in scheme.layers.items() if scheme.layer_ids[name] in ids]
+    return own or list(scheme.layers.values())
+
+
+def _answered(round: Round, column: Any) -> Any:
+    own = annotations.c.round_id == round.id
+    return select(column).where(own, not_undone(annotations.c.import_id)).distinct()
 
 
 def add_round(
@@ -77,3 +141,22 @@ def add_round(
 def change_round(tx: Transaction, round_id: int, change: str) -> None:
     """Record `close` or `reopen`."""
     tx.add(round_changes, round_id=round_id, change=change)
+
+
+def fill_round(tx: Transaction, round_id: int, layer_ids: Sequence[int], item_ids: Ints) -> None:
+    tx.insert(round_layers, round_id=Each(round_id), layer_id=list(layer_ids))
+    tx.insert(round_items, round_id=Each(round_id), item_id=np.sort(item_ids))
+
+
+def read_tasks(tx: Transaction, round_id: int) -> tuple[Ints, Ints]:
+    """Who was dealt which item: annotator ids as stored, and item ids."""
+    query = select(round_tasks.c.annotator_id, round_tasks.c.item_id).filter_by(round_id=round_id)
+    annotator, item = tx.columns(query)
+    return annotator, item
+
+
+def add_tasks(tx: Transaction, round_id: int, annotator: Ints, item: Ints) -> None:
+    order = np.lexsort((item, annotator))
+    tx.insert(
+        round_tasks, round_id=Each(round_id), annotator_id=annotator[order], item_id=item[order]
+    )

@@ -1,0 +1,102 @@
+"""`round`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from corpusmith.cli.options import DEFAULT_DB, Actor, Db, Json, Reason, Seed
+from corpusmith.cli.output import emit
+from corpusmith.corpus.front import Corpus
+from corpusmith.report.rounds import round_view, rounds_view
+
+app = Typer()
+
+Name = Annotated[str, Argument(metavar="NAME", help="The round.")]
+
+
+@app.command()
+def create(
+    name: Name,
+    guidelines: Annotated[
+        Path | None, Option(metavar="FILE", help="A text file, of which the store keeps a copy.")
+    ] = None,
+    pilot: Annotated[
+        bool, Option("--pilot", help="Its answers count only where --round names it.")
+    ] = False,
+    layers: Annotated[
+        list[str] | None,
+        Option("--layer", metavar="NAME", help="Ask only this layer; repeatable."),
+    ] = None,
+    sample: Annotated[
+        int | None, Option(metavar="N", min=1, help="Draw this many items at random.")
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        Option(metavar="FIELD=VALUE", help="Only items with this value; repeatable."),
+    ] = None,
+    open_only: Annotated[
+        bool, Option("--open", help="Only items whose truth is missing, open or stale.")
+    ] = False,
+    answers: Annotated[
+        int | None, Option(metavar="N", min=1, help="The answers wanted for each item.")
+    ] = None,
+    seed: Seed = 0,
+    actor: Actor = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Create a round. It has every item and layer, unless you choose among them.
+
+    Example: `corpusmith round create pilot --pilot --sample 50 --guidelines guide.md --answers 3`
+    """
+    with Corpus.open(db) as corpus:
+        created = corpus.rounds.create(
+            name,
+            guidelines=guidelines,
+            pilot=pilot,
+            layers=layers or (),
+            sample=sample,
+            where=where or (),
+            open_only=open_only,
+            answers=answers,
+            seed=seed,
+            actor=actor,
+        )
+    emit(created, round_view, as_json)
+
+
+@app.command("list")
+def list_rounds(db: Db = DEFAULT_DB, as_json: Json = False) -> None:
+    """List the rounds, oldest first."""
+    with Corpus.open(db) as corpus:
+        emit(corpus.rounds.list(), rounds_view, as_json, key="rounds")
+
+
+@app.command()
+def close(
+    name: Name,
+    actor: Actor = None,
+    reason: Reason = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Close a round: it refuses new answers, and keeps its labels as they are now.
+
+    Example: `corpusmith round close pilot`
+    """
+    with Corpus.open(db) as corpus:
+        emit(corpus.rounds.close(name, actor=actor, reason=reason), round_view, as_json)
+
+
+@app.command()
+def reopen(
+    name: Name,
+    actor: Actor = None,
+    reason: Reason = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Let a closed round take answers again."""
+    with Corpus.open(db) as corpus:
+        emit(corpus.rounds.reopen(name, actor=actor, reason=reason), round_view, as_json)

@@ -1,0 +1,87 @@
+"""How the answers to a layer's checks turned out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from corpusmith.core.arrays import Bools, Ints
+from corpusmith.core.layer import Layer
+from corpusmith.screening.grading import Standing, grade, standing
+from corpusmith.store.annotations import AnnotationRows
+from corpusmith.store.checks import Check, read_checks
+from corpusmith.store.counting import Fate, Selection, weigh
+from corpusmith.store.rounds import pick_round
+from corpusmith.store.scheme import read_scheme
+from corpusmith.store.transaction import Transaction
+
+_EVERY_GO = Selection(pilots=True, excluded=True, rejected=True, checks=True, earlier=True)
+
+
+@dataclass(frozen=True, eq=False)
+class CheckResults:
+    """Row `r` of `rows` is an answer to `checks[check[r]]`, rejected and excluded work included.
+
+    `states` has `active`, `bad`, `stale` or `retired` for each check. Only active ones count.
+    """
+
+    layer: Layer
+    checks: Sequence[Check]
+    states: Sequence[str]
+    standing: Standing
+    rows: AnnotationRows
+    check: Ints
+    passed: Bools
+
+    @property
+    def active(self) -> list[Check]:
+        """The checks that may be sent out."""
+        return [c for c, state in zip(self.checks, self.states, strict=True) if state == "active"]
+
+    @property
+    def counts(self) -> Bools:
+        """The rows that answer an active check."""
+        return np.array([state == "active" for state in self.states], dtype=bool)[self.check]
+
+    def by_assignment(self) -> dict[int, tuple[int, int]]:
+        """Assignment id -> the active checks that it passed, and those that it met."""
+        return {id: tally for id, tally in self._tally(self.rows.assignment).items() if id}
+
+    def by_annotator(self) -> dict[int, tuple[int, int]]:
+        """Annotator id -> the active checks that they passed, and those that they met."""
+        return self._tally(self.rows.annotator)
+
+    def _tally(self, owner: Ints) -> dict[int, tuple[int, int]]:
+        counts = self.counts
+        met = np.bincount(owner[counts])
+        passed = np.bincount(owner[counts & self.passed], minlength=len(met))
+        return {id: (int(passed[id]), int(met[id])) for id in np.flatnonzero(met).tolist()}
+
+
+def check_results(
+    tx: Transaction, layer: str | None, rounds: Sequence[str] | None = None
+) -> CheckResults:
+    """Grade the answers given to checks in some rounds, or in all, pilots too.
+
+    Whether a check is bad is judged on every round, so that it is bad everywhere or nowhere.
+    """
+    scheme = read_scheme(tx)
+    chosen = scheme.pick(layer)
+    checks = read_checks(tx, scheme, chosen)
+    ids = np.array([check.item_id for check in checks], dtype=np.int64)
+    weighed = weigh(tx, chosen.name, _EVERY_GO, items=ids)
+    rows = weighed.rows.take((weighed.fate == Fate.COUNTS) & weighed.to_check)
+    order = np.argsort(ids)
+    check = order[np.searchsorted(ids[order], rows.item)]
+    passed = grade(chosen, checks, check, rows.value, rows.values)
+    trusted = ~weighed.roster.each("excluded").astype(bool)[rows.annotator]
+    usable = np.array([not (c.retired or c.stale) for c in checks], dtype=bool)
+    fared = standing(check, rows.annotator, passed, trusted, usable)
+    states = [
+        "retired" if c.retired else "stale" if c.stale else "bad" if bad else "active"
+        for c, bad in zip(checks, fared.bad.tolist(), strict=True)
+    ]
+    if rounds:
+        asked = np.isin(rows.round, [pick_round(weighed.rounds, name).id for name in rounds])
+        rows, check, passed = rows.take(asked), check[asked], passed[asked]
+    return CheckResults(chosen, checks, states, fared, rows, check, passed)

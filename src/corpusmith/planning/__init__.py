@@ -1,0 +1,1 @@
+"""Planning a round: dealing items to annotators, and packing them into HITs."""

@@ -1,0 +1,1 @@
+"""Grading answers to checks, and judging workers."""

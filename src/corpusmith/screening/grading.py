@@ -1,0 +1,100 @@
+"""Whether an answer passes a check, and which checks are themselves at fault."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from corpusmith.core.arrays import Bools, Floats, Ints, Objects, combine
+from corpusmith.core.layer import Layer
+from corpusmith.metrics import match
+
+GOOD_SHARE = 2 / 3
+"""A worker who passes this share of their other checks is good enough to judge a check."""
+FEWEST_FAILING = 3
+"""Fewer good workers than this cannot make a check bad."""
+_TRUST = (1.6, 2.0)  # passes and checks that everyone starts with, so a newcomer counts as good
+
+
+class Key(Protocol):
+    """The answers that a check accepts, and how near to one of them is near enough."""
+
+    @property
+    def accepted(self) -> tuple[Any, ...]: ...
+    @property
+    def tolerance(self) -> float | None: ...
+    @property
+    def min_f1(self) -> float | None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """For each check: the good workers who met it, and those of them who failed it."""
+
+    good_workers: Ints
+    failed: Ints
+
+    @property
+    def bad(self) -> Bools:
+        return (2 * self.failed > self.good_workers) & (self.failed >= FEWEST_FAILING)
+
+
+def f1(layer: Layer, first: Sequence[Any], second: Sequence[Any]) -> float:
+    """F1 between two sets of labels, spans or relations. Two empty answers agree."""
+    if first == second:
+        return 1.0
+    shared = match(first, second) if layer.answers.has_offsets else set(first) & set(second)
+    return 2 * len(shared) / (len(first) + len(second))
+
+
+def passes(layer: Layer, key: Key, answer: Any) -> bool:
+    """A tolerance is a distance between numbers, or a number of steps on an ordinal scale."""
+    if answer in key.accepted:
+        return True
+    if key.min_f1 is not None and layer.answers.has_empty_answer:
+        return any(_at_most(key.min_f1, f1(layer, right, answer)) for right in key.accepted)
+    if key.tolerance is not None and (layer.kind == "number" or layer.scale == "ordinal"):
+        place: Any = float if layer.kind == "number" else layer.labels.index
+        gaps = (abs(place(right) - place(answer)) for right in key.accepted)
+        return any(_at_most(gap, key.tolerance) for gap in gaps)
+    return False
+
+
+def grade(layer: Layer, keys: Sequence[Key], check: Ints, value: Ints, values: Objects) -> Bools:
+    """Whether the answer `values[value[r]]` passes `keys[check[r]]`, for each row."""
+    _, first, pair = np.unique(combine(check, value), return_index=True, return_inverse=True)
+    distinct = zip(check[first].tolist(), values[value[first]], strict=True)
+    return np.array([passes(layer, keys[at], answer) for at, answer in distinct], dtype=bool)[pair]
+
+
+def standing(check: Ints, worker: Ints, passed: Bools, trusted: Bools, usable: Bools) -> Standing:
+    """How good workers fare on each check. A worker who met it several times has one voice.
+
+    `trusted` is false for the rows of workers who are known to be bad, and `usable` for the
+    checks that can say nothing about a worker. A second pass judges the workers without the
+    checks that the first found bad.
+    """
+    _, first, pair = np.unique(combine(check, worker), return_index=True, return_inverse=True)
+    share = np.bincount(pair, passed) / np.bincount(pair)
+    check, worker, trusted = check[first], worker[first], trusted[first]
+
+    def judged(telling: Bools) -> Standing:
+        weight = telling[check].astype(float)
+        right, seen = (_of_the_rest(worker, amount) for amount in (share * weight, weight))
+        good = trusted & ((right + _TRUST[0]) / (seen + _TRUST[1]) >= GOOD_SHARE)
+        voices = (check[good], check[good & (share < 0.5)])
+        return Standing(*(np.bincount(rows, minlength=len(usable)) for rows in voices))
+
+    return judged(usable & ~judged(usable).bad)
+
+
+def _of_the_rest(worker: Ints, amount: Floats) -> Floats:
+    """For each row, the sum over the worker's other rows."""
+    return np.bincount(worker, amount)[worker] - amount
+
+
+def _at_most(low: float, high: float) -> bool:
+    """0.4 - 0.3 is within a tolerance of 0.1, whatever binary fractions make of it."""
+    return low <= high or math.isclose(low, high, rel_tol=1e-9)
