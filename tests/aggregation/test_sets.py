@@ -82,3 +82,18 @@ def test_a_model_recovers_the_labels_that_forgetful_annotators_leave_out(method)
         for name in (method, "majority")
     }
     assert wrong[method] < wrong["majority"] / 3
+
+
+def test_a_tie_on_a_relation_that_cannot_stand_leaves_nothing_open():
+    result = aggregate(frame(i=[[Relation(ANN, OSLO, "in")], []]), spans={"i": [OSLO]})
+    assert (result.labels["i"], result.doubts[0]) == ((), Doubt.LOOSE_END)
+
+
+def test_auto_does_not_count_against_a_relation_those_who_missed_an_end():
+    link = Relation(ANN, OSLO, "in")
+    rows = frame(missed=[[link], [link], [], []], refused=[[link], [], [], []])
+    marked = frame(missed=[[ANN, OSLO]] * 3 + [[ANN]], refused=[[ANN, OSLO]] * 3 + [[ANN]])
+    known = {"spans": dict.fromkeys(rows["item"], (ANN, OSLO))}
+    known["marked"] = Judgements.from_frame(marked)
+    assert aggregate(rows, **known).labels.to_dict() == {"missed": (link,), "refused": ()}
+    assert aggregate(rows, "majority", **known).labels["missed"] is None

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from corpusmith.aggregation import numbers, sets, votes
+from corpusmith.aggregation import numbers, relations, sets, votes
 from corpusmith.aggregation.labels import pooled
 from corpusmith.aggregation.labels.crowd import SINGLE_ROUNDING, Crowd
 from corpusmith.aggregation.labels.mace import mace
@@ -79,7 +79,12 @@ def for_spans(task: Task) -> Fit:
 
 
 def for_relations(task: Task) -> Fit:
-    return _chose("majority", "relations are decided by vote", sets.majority(task))
+    if not (task.spans and task.marked):
+        return _chose("majority", "there is no span truth to go by", relations.majority(task))
+    reason = "whoever missed a span could not link it"
+    return _chose(
+        "a majority of those who marked both ends", reason, relations.among_those_able(task)
+    )
 
 
 def _tempered(task: Task, fit: Fit) -> Fit:

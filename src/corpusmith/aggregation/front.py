@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from corpusmith.aggregation.admissible import within_spans, without_retired
 from corpusmith.aggregation.doubts import Doubt
 from corpusmith.aggregation.known import by_position, with_known, without_checks
 from corpusmith.aggregation.registry import METHODS, Method
 from corpusmith.aggregation.result import Aggregation
+from corpusmith.aggregation.retired import without_retired
 from corpusmith.aggregation.task import Task
 from corpusmith.core.errors import DataError, UsageError, choose, listed, quoted, suggestion
 from corpusmith.core.judgements import Judgements
@@ -30,6 +30,7 @@ def aggregate(
     checks: ByItem = None,
     texts: ByItem = None,
     spans: ByItem = None,
+    marked: Judgements | None = None,
     iterations: int | None = None,
     restarts: int | None = None,
     min_votes: int | None = None,
@@ -46,7 +47,8 @@ def aggregate(
     Four arguments map items to what else is known of them. `known` answers stand, and teach the
     models. The answers of `checks` teach them too, but those items are left out of the result.
     `texts` let span methods see words; a frame's `text` column does the same. `spans` is the span
-    truth, within which relations must stay.
+    truth, within which relations must stay; with the span layer's answers as `marked`, `auto`
+    knows who was able to draw each relation.
     """
     entry = choose(METHODS, method, "method")
     options: dict[str, Any] = {
@@ -72,13 +74,13 @@ def aggregate(
         _answers(answers, known) | hidden,
         frozenset(hidden),
         by_position(answers, texts),
+        {at: SPAN.parse(cell) for at, cell in by_position(answers, spans).items()},
+        _by_row(answers, marked),
         seed,
         **options,
     )
     fit, retired = without_retired(layer, fitter(task))
-    ends = {at: SPAN.parse(cell) for at, cell in by_position(answers, spans).items()}
-    fit, loose = within_spans(fit, ends if layer.kind == "relation" else {})
-    short = np.zeros(len(loose), dtype=bool) if fit.short is None else fit.short
+    short, loose = (np.zeros_like(fit.tied) if it is None else it for it in (fit.short, fit.loose))
     doubts = fit.tied * Doubt.TIE.value | short * Doubt.SHORT.value
     doubts |= retired * Doubt.RETIRED.value | loose * Doubt.LOOSE_END.value
     left_open = (fit.tied & (ties == "leave")) | short | (retired & (layer.kind == "label"))
@@ -106,6 +108,18 @@ def _check(method: Method, ties: str, seed: int, options: Mapping[str, float | N
             raise UsageError(f"{option} is a share from 0 to 1, like 0.6, not {value}.")
         if name != "min_share" and value < 1:
             raise UsageError(f"{option} must be at least 1, not {value}.")
+
+
+def _by_row(judgements: Judgements, marked: Judgements | None) -> dict[int, Any]:
+    """Each row's answer in another layer, where its annotator gave that item one."""
+    if marked is None:
+        return {}
+
+    def pairs(of: Judgements) -> Iterable[tuple[Any, Any]]:
+        return zip(of.items[of.item], of.annotators[of.annotator], strict=True)
+
+    found = dict(zip(pairs(marked), marked.values[marked.value], strict=True))
+    return {row: found[pair] for row, pair in enumerate(pairs(judgements)) if pair in found}
 
 
 def _answers(judgements: Judgements, given: ByItem) -> dict[int, Any]:

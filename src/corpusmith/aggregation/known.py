@@ -55,6 +55,7 @@ def without_checks(task: Task, fit: Fit) -> tuple[Judgements, Fit]:
         confidence=fit.confidence[real],
         tied=fit.tied[real],
         short=None if fit.short is None else fit.short[real],
+        loose=None if fit.loose is None else fit.loose[real],
         reliability=fit.reliability[np.unique(judgements.annotator[rows])],
         support=support,
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
-from corpusmith.aggregation import auto, numbers, sets, votes
+from corpusmith.aggregation import auto, numbers, relations, sets, votes
 from corpusmith.aggregation.labels.bwa import bwa
 from corpusmith.aggregation.labels.dawid_skene import dawid_skene
 from corpusmith.aggregation.labels.ebcc import ebcc
@@ -50,9 +50,9 @@ def _on_labels(fitter: Fitter) -> dict[str, Fitter]:
     return {"label": fitter, "multilabel": partial(sets.label_by_label, fitter)}
 
 
-def _on_everything(single: Fitter, of_sets: Fitter) -> dict[str, Fitter]:
+def _on_everything(single: Fitter, of_sets: Fitter, of_links: Fitter) -> dict[str, Fitter]:
     singles = dict.fromkeys(("label", "number"), single)
-    return singles | dict.fromkeys(("multilabel", "span", "relation"), of_sets)
+    return singles | dict.fromkeys(("multilabel", "span"), of_sets) | {"relation": of_links}
 
 
 _MINIMUM, _ROUNDS, _STARTS = ("min_votes", "min_share"), ("iterations",), ("iterations", "restarts")
@@ -74,14 +74,14 @@ METHODS = {
         Method(
             "majority",
             "The commonest answer; of a set, the members that more than half gave.",
-            _on_everything(votes.majority, sets.majority),
+            _on_everything(votes.majority, sets.majority, relations.majority),
             _MINIMUM,
             learns=False,
         ),
         Method(
             "unanimous",
             "The answer that everyone gave; other items stay open.",
-            _on_everything(votes.unanimous, sets.unanimous),
+            _on_everything(votes.unanimous, sets.unanimous, relations.unanimous),
             ("min_votes",),
             learns=False,
         ),

@@ -59,12 +59,16 @@ def majority(task: Task) -> Fit:
     """
     ballot = Ballot.of(task)
     votes, voters = ballot.votes, task.answered[ballot.item]
-    level = 2 * votes == voters
-    tied = np.bincount(ballot.item[level], minlength=len(task.answered)) > 0
-    seconded = np.zeros(len(votes), dtype=bool)
-    seconded[ballot.candidate[casting_votes(task, tied)[ballot.row]]] = True
-    kept = (2 * votes > voters) | (level & seconded)
+    kept, tied = carried(task, ballot, 2 * votes - voters)
     return with_minimum(task, conclude(task, ballot, kept, votes / voters, tied))
+
+
+def carried(task: Task, ballot: Ballot, lead: Ints) -> tuple[Bools, Bools]:
+    """The candidates that win, given their votes for less those against; and the tied items."""
+    tied = np.bincount(ballot.item[lead == 0], minlength=len(task.answered)) > 0
+    seconded = np.zeros(len(lead), dtype=bool)
+    seconded[ballot.candidate[casting_votes(task, tied)[ballot.row]]] = True
+    return (lead > 0) | ((lead == 0) & seconded), tied
 
 
 def unanimous(task: Task) -> Fit:

@@ -10,6 +10,7 @@ import pandas as pd
 from corpusmith.core.arrays import Bools, Floats, Ints, Objects, objects, run_starts
 from corpusmith.core.judgements import Judgements
 from corpusmith.core.kinds import Answer
+from corpusmith.core.spans import Span
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,13 +18,16 @@ class Task:
     """The answers to combine, and what else is known. Items are named by their position.
 
     `known` holds settled answers. Those of `checks` tell about the annotators alone, since
-    checks are no sample of the corpus. `texts` are those that spans point into.
+    checks are no sample of the corpus. `texts` are those that spans point into. For relations,
+    `spans` is each item's span truth, and `marked` the spans that each row's annotator gave.
     """
 
     judgements: Judgements
     known: Mapping[int, Answer] = field(default_factory=dict)
     checks: frozenset[int] = frozenset()
     texts: Mapping[int, str] = field(default_factory=dict)
+    spans: Mapping[int, tuple[Span, ...]] = field(default_factory=dict)
+    marked: Mapping[int, tuple[Span, ...]] = field(default_factory=dict)
     seed: int = 0
     iterations: int | None = None
     restarts: int | None = None
@@ -78,8 +82,9 @@ class Fit:
     """A method's findings: an entry per item, and a `reliability` per annotator.
 
     `answers` are complete: where an item is `tied`, lots were drawn, and where it is `short` of
-    the support that the method asks for, the answer is only the best there is. `auto` says what
-    it has `chosen`, and `why`.
+    the support that the method asks for, the answer is only the best there is. Where it is
+    `loose`, a relation was dropped for lack of an end. `auto` says what it has `chosen`, and
+    `why`.
     """
 
     answers: Objects
@@ -88,6 +93,7 @@ class Fit:
     reliability: Floats
     support: Support | None = None
     short: Bools | None = None
+    loose: Bools | None = None
     chosen: str | None = None
     why: str | None = None
     notes: tuple[str, ...] = ()

@@ -38,6 +38,10 @@ class Settings:
     iterations: int | None = None
     restarts: int | None = None
 
+    @property
+    def selection(self) -> Selection:
+        return Selection(self.rounds, models=self.models, as_closed=False)
+
     def for_method(self) -> dict[str, Any]:
         """Those that `aggregate` takes; the others choose the answers."""
         return {name: it for name, it in asdict(self).items() if name not in ("rounds", "models")}
@@ -92,9 +96,7 @@ def adjudicate(
     tx: Transaction, layer: str | None, settings: Settings, dry_run: bool
 ) -> Adjudicated:
     method = choose(METHODS, settings.method, "method")
-    answers = counted(
-        tx, layer, Selection(settings.rounds, models=settings.models, as_closed=False)
-    )
+    answers = counted(tx, layer, settings.selection)
     scheme, chosen = answers.weighed.scheme, answers.weighed.layer
     if not len(answers.judgements):
         why = answers.notes or ["Bring some in with `corpusmith import annotations`."]
@@ -135,7 +137,7 @@ def _fit(
     check_ids: dict[str, int] = {}
     if learns:
         judgements, checks, check_ids = anchors.with_checks(tx, answers)
-    texts = spans = None
+    texts = spans = marked = None
     notes = []
     if layer.kind == "span" and settings.method not in ("majority", "unanimous"):
         ids = np.array([*answers.item_ids, *check_ids.values()])
@@ -148,13 +150,16 @@ def _fit(
             )
     if layer.over:
         spans = read_truth(tx, layer.over)["label"].dropna()
+        marked = counted(tx, layer.over, settings.selection).judgements
         if missing := int((~pd.Index(judgements.items).isin(spans.index)).sum()):
             notes.append(
                 f"Layer {quoted(layer.over)} has no truth for {number_of(missing, 'item')}, so "
                 "their relations could not be held to it. Settle the spans and run this again."
             )
     options = settings.for_method()
-    result = aggregate(judgements, known=known, checks=checks, texts=texts, spans=spans, **options)
+    result = aggregate(
+        judgements, known=known, checks=checks, texts=texts, spans=spans, marked=marked, **options
+    )
     return result, _Evidence(len(checks), len(known), tuple(notes))
 
 

@@ -20,7 +20,7 @@ from corpusmith.store.scheme import read_scheme
 from corpusmith.store.transaction import Transaction
 from corpusmith.store.truth import LOOSE_END, read_truth, truth_selection
 
-LOW_CONFIDENCE = 0.8
+LOW_CONFIDENCE = 0.9
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Limits:
 
     def __post_init__(self) -> None:
         if not 0 <= self.below <= 1:
-            raise UsageError(f"--below is a confidence from 0 to 1, like 0.8, not {self.below}.")
+            raise UsageError(f"--below is a confidence from 0 to 1, like 0.9, not {self.below}.")
 
 
 @dataclass(frozen=True)
