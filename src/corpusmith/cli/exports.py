@@ -8,25 +8,36 @@ from typer import Argument, Option, Typer
 from corpusmith.cli.options import DEFAULT_DB, Db, Json, LayerName, Rounds
 from corpusmith.cli.output import emit
 from corpusmith.cli.splits import export_split
+from corpusmith.core.errors import choose
 from corpusmith.corpus.front import Corpus
-from corpusmith.formats.registry import WRITERS
-from corpusmith.formats.writer import TABLE_WRITERS
+from corpusmith.formats.registry import OUTPUT_FORMATS, WIDE
 from corpusmith.report.transfers import exported_view
 
 app = Typer()
 
 Out = Annotated[Path, Argument(help="The file to write. Its extension gives the format.")]
-Format = Annotated[
-    str | None, Option("--format", metavar="FORMAT", help=", ".join([*TABLE_WRITERS, *WRITERS]))
+Format = Annotated[str | None, Option("--format", metavar="FORMAT", help=", ".join(OUTPUT_FORMATS))]
+Spreadsheet = Annotated[
+    bool, Option("--spreadsheet", help="Keep the cells of a CSV file from being run as formulas.")
 ]
 Texts = Annotated[bool, Option("--texts", help="Put the item's texts on each row.")]
 
 
 @app.command()
-def items(out: Out, format: Format = None, db: Db = DEFAULT_DB, as_json: Json = False) -> None:
+def items(
+    out: Out,
+    format: Format = None,
+    spreadsheet: Spreadsheet = False,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
     """Write every item with its texts and metadata."""
     with Corpus.open(db) as corpus:
-        emit(corpus.exports.items(out, format=format), exported_view, as_json)
+        emit(
+            corpus.exports.items(out, format=format, spreadsheet=spreadsheet),
+            exported_view,
+            as_json,
+        )
 
 
 @app.command()
@@ -35,8 +46,12 @@ def annotations(
     layer: LayerName = None,
     rounds: Rounds = None,
     counted: Annotated[bool, Option("--counted", help="Only the answers that count.")] = False,
+    layout: Annotated[
+        str, Option("--layout", metavar="LAYOUT", help="long, or wide: a column per annotator.")
+    ] = "long",
     texts: Texts = False,
     format: Format = None,
+    spreadsheet: Spreadsheet = False,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
@@ -44,9 +59,16 @@ def annotations(
 
     Example: `corpusmith export annotations answers.jsonl --layer sentiment`
     """
+    format = choose({"long": format, "wide": WIDE}, layout, "--layout")
     with Corpus.open(db) as corpus:
         result = corpus.exports.annotations(
-            out, layer=layer, rounds=rounds, counted_only=counted, texts=texts, format=format
+            out,
+            layer=layer,
+            rounds=rounds,
+            counted_only=counted,
+            texts=texts,
+            format=format,
+            spreadsheet=spreadsheet,
         )
     emit(result, exported_view, as_json)
 
@@ -56,12 +78,17 @@ def checks(
     out: Out,
     layer: LayerName = None,
     format: Format = None,
+    spreadsheet: Spreadsheet = False,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
     """Write the imported checks that are in use."""
     with Corpus.open(db) as corpus:
-        emit(corpus.exports.checks(out, layer=layer, format=format), exported_view, as_json)
+        emit(
+            corpus.exports.checks(out, layer=layer, format=format, spreadsheet=spreadsheet),
+            exported_view,
+            as_json,
+        )
 
 
 @app.command()
@@ -71,12 +98,15 @@ def truth(
     soft: Annotated[bool, Option("--soft", help="Add each label's probability.")] = False,
     texts: Texts = False,
     format: Format = None,
+    spreadsheet: Spreadsheet = False,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
     """Write each item's truth, status, confidence and method. An open item has no label."""
     with Corpus.open(db) as corpus:
-        result = corpus.exports.truth(out, layer=layer, soft=soft, texts=texts, format=format)
+        result = corpus.exports.truth(
+            out, layer=layer, soft=soft, texts=texts, format=format, spreadsheet=spreadsheet
+        )
     emit(result, exported_view, as_json)
 
 

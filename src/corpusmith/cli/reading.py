@@ -38,7 +38,10 @@ _OPTIONS = {
     "texts": _many("--text", "COLUMN", "A column that holds one of the item's texts."),
     "fields": _many("--field", "COLUMN", "A column to keep as the item's metadata."),
     "missing": _many("--missing", "TEXT", "A value that stands for no answer."),
+    "blank": _one("--blank", "LABEL", "The answer that a blank cell stands for."),
     "empty": _one("--empty", "MEANING", "What an empty answer means: answer or unseen."),
+    "offsets": _one("--offsets", "UNIT", "What unquoted offsets count: code-points or utf-16."),
+    "tagging": _one("--tagging", "RULES", "How CoNLL tags become spans: conlleval or strict."),
     "sheet": _one("--sheet", "NAME", "The sheet of a workbook."),
     "encoding": _one(
         "--encoding", "NAME", "The file's encoding, if it is not UTF or Windows-1252."
@@ -49,9 +52,9 @@ _OPTIONS = {
 
 FILE = ("format", "sheet", "encoding", "delimiter", "decimal")
 """For any table."""
-ANSWERS = ("layer", "kind", "scale", "labels", "columns", "missing", *FILE)
+ANSWERS = ("layer", "kind", "scale", "labels", "columns", "missing", "offsets", "tagging", *FILE)
 """For an answer to each item: truth, checks, predictions."""
-ANNOTATIONS = (*ANSWERS, "annotator", "layout", "empty", "on_conflict", "texts", "on")
+ANNOTATIONS = (*ANSWERS, "annotator", "layout", "blank", "empty", "on_conflict", "texts", "on")
 """For several annotators' answers."""
 
 

@@ -11,7 +11,7 @@ from corpusmith.core.arrays import Ints, Objects, combine, objects
 from corpusmith.core.errors import counted
 from corpusmith.core.layer import Layer
 from corpusmith.store.assignments import read_assignments, read_reviews
-from corpusmith.store.counting import Fate, Selection, weigh
+from corpusmith.store.counting import Fate, Selection, left_out_notes, weigh
 from corpusmith.store.items import item_names
 from corpusmith.store.transaction import Transaction
 
@@ -99,7 +99,7 @@ def annotation_table(
             for name, column in columns.items()
             if name == "annotator" or np.not_equal(column, nothing).any()
         },
-        (note,) * bool(to_imported),
+        (note,) * bool(to_imported) + tuple(left_out_notes(last, selection)),
     )
 
 

@@ -14,7 +14,7 @@ from corpusmith.core.layer import Layer
 from corpusmith.corpus.annotation_table import annotation_table
 from corpusmith.corpus.workflow import Workflow
 from corpusmith.formats.export import Export
-from corpusmith.formats.registry import WRITERS, write_export
+from corpusmith.formats.registry import is_native, write_export
 from corpusmith.store.checks import read_checks
 from corpusmith.store.counting import Selection
 from corpusmith.store.items import all_item_ids, read_items
@@ -33,13 +33,18 @@ class Exported:
 
 
 class Exports(Workflow):
-    """The format is `format`, else the one that the file's extension names."""
+    """The format is `format`, else the one that the file's extension names.
 
-    def items(self, out: str | Path, *, format: str | None = None) -> Exported:
+    With `spreadsheet`, no cell of a CSV or TSV file can be taken for a formula.
+    """
+
+    def items(
+        self, out: str | Path, *, format: str | None = None, spreadsheet: bool = False
+    ) -> Exported:
         """Every item with its texts and metadata."""
         with self._store.reading() as tx:
             items = read_items(tx, all_item_ids(tx))
-        return _written(out, Export("items", items, np.arange(len(items))), format)
+        return _written(out, Export("items", items, np.arange(len(items))), format, spreadsheet)
 
     def annotations(
         self,
@@ -50,19 +55,28 @@ class Exports(Workflow):
         counted_only: bool = False,
         texts: bool = False,
         format: str | None = None,
+        spreadsheet: bool = False,
     ) -> Exported:
-        """Every answer that stands, marked where it does not count; or only those that count."""
-        rest = not counted_only
+        """Every answer that stands, marked where it does not count; or only those that count.
+
+        A format that has no place for such marks always gets only those that count.
+        """
+        rest = not counted_only and is_native(format)
         selection = Selection(rounds, rest, rest, rest, rest, rest, rest)
         with self._store.reading() as tx:
             names = [layer.name for layer in _layers(read_scheme(tx), layer)]
             table = annotation_table(tx, names, selection)
-            items, item = _items(tx, table.item_ids, texts=texts or format in WRITERS)
+            items, item = _items(tx, table.item_ids, texts=texts or not is_native(format))
         export = Export("annotations", items, item, table.layers, table.answers, table.columns)
-        return _written(out, export, format, table.notes)
+        return _written(out, export, format, spreadsheet, table.notes)
 
     def checks(
-        self, out: str | Path, *, layer: str | None = None, format: str | None = None
+        self,
+        out: str | Path,
+        *,
+        layer: str | None = None,
+        format: str | None = None,
+        spreadsheet: bool = False,
     ) -> Exported:
         """The imported checks in use, with their texts: a row for each answer that one accepts."""
         with self._store.reading() as tx:
@@ -81,7 +95,7 @@ class Exports(Workflow):
         layers = _layers(scheme, chosen.name)
         answers = (objects([None] * len(rows)), objects([answer for _, answer in rows]))
         export = Export("checks", items, item, layers, answers[-len(layers) :], columns)
-        return _written(out, export, format)
+        return _written(out, export, format, spreadsheet)
 
     def truth(
         self,
@@ -91,6 +105,7 @@ class Exports(Workflow):
         soft: bool = False,
         texts: bool = False,
         format: str | None = None,
+        spreadsheet: bool = False,
     ) -> Exported:
         """Each decided item with its status, confidence and method; `soft` adds distributions."""
         with self._store.reading() as tx:
@@ -105,7 +120,7 @@ class Exports(Workflow):
             if len(layers) > 1:
                 spans = read_truth(tx, layers[0].name)["label"].to_dict()
                 answers.insert(0, objects([spans.get(name) for name in truth.index]))
-            wanted = texts or format in WRITERS
+            wanted = texts or not is_native(format)
             items, item = _items(tx, truth["item_id"].to_numpy(), texts=wanted)
         columns: dict[str, Any] = {
             "status": truth["status"].to_numpy(),
@@ -117,7 +132,7 @@ class Exports(Workflow):
         stale = int(truth["stale"].notna().sum())
         notes = [f"This holds {counted(stale, 'stale decision')}; see `corpusmith status`."]
         export = Export("truth", items, item, layers, tuple(answers), columns)
-        return _written(out, export, format, notes * bool(stale))
+        return _written(out, export, format, spreadsheet, notes * bool(stale))
 
 
 def _layers(scheme: Scheme, name: str | None) -> tuple[Layer, ...]:
@@ -135,8 +150,12 @@ def _items(tx: Transaction, ids: Ints, *, texts: bool) -> tuple[Items, Ints]:
 
 
 def _written(
-    out: str | Path, export: Export, format: str | None, notes: Sequence[str] = ()
+    out: str | Path,
+    export: Export,
+    format: str | None,
+    spreadsheet: bool,
+    notes: Sequence[str] = (),
 ) -> Exported:
-    lost = write_export(out, export, format)
+    lost = write_export(out, export, format, spreadsheet=spreadsheet)
     layers = tuple(layer.name for layer in export.layers)
     return Exported(str(out), export.role, len(export), layers, (*notes, *lost))

@@ -27,6 +27,15 @@ def _looks_numeric(cell: object) -> bool:
     return as_number(cell) is not None or any(p.fullmatch(text) for p in (_COMMA_NUMBER, _GROUPED))
 
 
+def with_blanks(column: Column, options: ReadOptions) -> Column:
+    """Blank cells as what `--blank` says that they mean, or as unseen with `--empty unseen`."""
+    if options.blank is not None:
+        return column.map(lambda cell: options.blank if is_blank(cell) else cell)
+    if options.empty == "unseen":
+        return column.map(lambda cell: None if is_blank(cell) or cell in ([], "[]") else cell)
+    return column
+
+
 def without_missing(
     table: Table, column: Column, layer: Layer | None, options: ReadOptions, findings: Findings
 ) -> Column:

@@ -22,6 +22,11 @@ def looks_like_formula(text: str) -> bool:
     return bool(_FORMULA.match(text)) and as_number(text) is None
 
 
+def holds_formulas(columns: Mapping[str, Iterable[Any]]) -> bool:
+    texts = (cell for cells in columns.values() for cell in cells if type(cell) is str)
+    return any(map(looks_like_formula, texts))
+
+
 def guard(columns: Mapping[str, Iterable[Any]]) -> dict[str, list[str]]:
     def inert(text: str) -> str:
         return f"'{text}" if looks_like_formula(text) else text

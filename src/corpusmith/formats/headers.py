@@ -60,6 +60,30 @@ def column_named(table: Table, name: str) -> str:
     return found[0]
 
 
+def columns_matching(table: Table, pattern: str) -> dict[str, dict[str, str]]:
+    """The columns that a name or a pattern means, each with what its `{parts}` stood for.
+
+    `*` and `{name}` stand for any characters.
+    """
+    pieces = re.split(r"(\*|\{[a-z]+\})", pattern)
+    if pattern in table or len(pieces) == 1:
+        return {column_named(table, pattern): {}}
+    parts = [piece[1:-1] for piece in pieces[1::2]]
+    pieces[::2] = map(re.escape, pieces[::2])
+    pieces[1::2] = ["(.+?)" if part else "(.*?)" for part in parts]
+    matches = {name: re.fullmatch("".join(pieces), name, re.I | re.S) for name in table.columns}
+    if not any(matches.values()):
+        raise DataError(
+            f"No column of {table.name} matches {quoted(pattern)}. "
+            f"Its columns are {listed(table.columns, 20)}."
+        )
+    return {
+        name: {part: text for part, text in zip(parts, found.groups(), strict=True) if part}
+        for name, found in matches.items()
+        if found
+    }
+
+
 def only(table: Table, role: str, candidates: Sequence[str]) -> str | None:
     """The one column among `candidates`, or None. Several are refused unless they are equal."""
     cells = [table[name].cells().tolist() for name in candidates] if len(candidates) > 1 else []

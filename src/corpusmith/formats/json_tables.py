@@ -12,6 +12,8 @@ import numpy as np
 
 from corpusmith.core import progress
 from corpusmith.core.errors import DataError, quoted
+from corpusmith.formats.headers import roles_named
+from corpusmith.formats.limits import JSON_DEPTH, TOO_DEEP, too_deep
 from corpusmith.formats.source import Source
 from corpusmith.formats.table import Column, ColumnBuilder, Table
 
@@ -22,10 +24,7 @@ def json_records(source: Source) -> Iterator[tuple[str, int, dict[str, Any]]]:
     """Each object of a JSON or JSONL file, with its origin and number. Bad ones are findings."""
     if _is_one_document(source):
         origin, document = f"{source.name}, record", source.json
-        if isinstance(document, dict):
-            lists = [value for value in document.values() if isinstance(value, list)]
-            wraps = len(lists) == 1 and "item" not in document and "text" not in document
-            document = lists[0] if wraps else [document]
+        document = document if isinstance(document, list) else _records_in(document)
         suspect = bool(_SURROGATE.search(source.text))
         for number, record in enumerate(document, start=1):
             if cause := _fault(record, suspect):
@@ -41,8 +40,12 @@ def json_records(source: Source) -> Iterator[tuple[str, int, dict[str, Any]]]:
         try:
             record = json.loads(line)
             cause = _fault(record, bool(_SURROGATE.search(line)))
-        except (ValueError, RecursionError) as error:
-            detail = getattr(error, "msg", "too deep or too large")
+            if line.count("[") + line.count("{") > JSON_DEPTH and too_deep(record):
+                cause = TOO_DEEP
+        except RecursionError:
+            cause = TOO_DEEP
+        except ValueError as error:
+            detail = getattr(error, "msg", "a number is too long")
             cause = f"This is not valid JSON ({detail}). Each line must hold one whole object."
         if cause:
             source.findings.bad(origin, number, cause)
@@ -71,12 +74,35 @@ def read_json_table(source: Source) -> Table:
     return Table(source.name, columns, Column.constant(origin, len(numbers)), np.array(numbers))
 
 
+def _records_in(document: Any) -> list[Any]:
+    """The records of a document that is not a list of them."""
+    if not isinstance(document, dict):
+        return [document]
+    values, named = list(document.values()), roles_named(document)
+    if {"columns", "data"} <= set(document):  # as pandas writes with orient="split"
+        return [dict(zip(document["columns"], row, strict=False)) for row in document["data"]]
+    if named and all(isinstance(value, dict) for value in values):  # and by default
+        rows = dict.fromkeys(row for value in values for row in value)
+        return [{name: value.get(row) for name, value in document.items()} for row in rows]
+    lists = [value for value in values if isinstance(value, list)]
+    if len(named) > 1 and len(lists) == len(values) and len(set(map(len, lists))) == 1:
+        return [dict(zip(document, row, strict=True)) for row in zip(*lists, strict=True)]
+    if len(lists) == 1 and "item" not in named and all(isinstance(r, dict) for r in lists[0]):
+        return lists[0]
+    if named:
+        return [document]
+    return [
+        {"item": name, **(value if isinstance(value, dict) else {"label": value})}
+        for name, value in document.items()
+    ]
+
+
 def _is_one_document(source: Source) -> bool:
     start = source.head.lstrip()
-    first = re.split(r"[\r\n]", start, maxsplit=1)[0].strip()
-    if start.startswith("["):
+    first, *rest = (line.strip() for line in re.split(r"[\r\n]+", start, maxsplit=2))
+    if start.startswith("[") or first == "{":
         return True
-    return first == "{" or (source.suffix == "json" and first == start.rstrip() != "")
+    return bool(first) and source.suffix == "json" and not (rest and rest[0].startswith("{"))
 
 
 def _fault(record: object, suspect: bool) -> str | None:

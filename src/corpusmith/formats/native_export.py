@@ -5,7 +5,7 @@ from typing import Any
 from corpusmith.core.errors import DataError, quoted
 from corpusmith.core.kinds import RELATION, SPAN
 from corpusmith.formats.export import Export
-from corpusmith.formats.native import TEXT_FIELDS
+from corpusmith.formats.roles import TEXT_FIELDS
 from corpusmith.formats.writer import Columns
 
 

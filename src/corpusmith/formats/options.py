@@ -1,9 +1,10 @@
 """What the user has said about how to read a file."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from corpusmith.core.errors import UsageError, choose, quoted
+from corpusmith.core.items import Items
 from corpusmith.core.kinds import KINDS
 from corpusmith.core.layer import Layer
 
@@ -15,6 +16,8 @@ _CHOICES = {
     "layout": ("long", "wide", "transposed"),
     "empty": ("answer", "unseen"),
     "on_conflict": ("error", "first", "last"),
+    "offsets": ("utf-16", "code-points"),
+    "tagging": ("conlleval", "strict"),
     "decimal": (".", ","),
 }
 
@@ -33,7 +36,10 @@ class ReadOptions:
     texts: Sequence[str] = ()
     fields: Sequence[str] = ()
     missing: Sequence[str] = ()
+    blank: str | None = None
     empty: str | None = None
+    offsets: str | None = None
+    tagging: str | None = None
     on_conflict: str = "error"
     layer: str | None = None
     kind: str | None = None
@@ -45,6 +51,8 @@ class ReadOptions:
     annotator_kind: str | None = None
     known_layers: Mapping[str, Layer] = field(default_factory=dict)
     """The layers of the store or release that the file is meant for."""
+    known_items: Callable[[], Items] | None = field(default=None, compare=False)
+    """Gives the store's items with their texts, for files that can only be matched on the text."""
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():

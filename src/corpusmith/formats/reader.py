@@ -8,15 +8,20 @@ from corpusmith.formats.delimited import read_delimited
 from corpusmith.formats.findings import Findings
 from corpusmith.formats.formulas import unguard
 from corpusmith.formats.json_tables import read_json_table
+from corpusmith.formats.limits import too_long
 from corpusmith.formats.options import ReadOptions
+from corpusmith.formats.parquet import is_parquet, read_parquet
 from corpusmith.formats.source import Source
 from corpusmith.formats.table import Table
+from corpusmith.formats.workbook import is_workbook, read_workbook
 
 CONTAINERS: dict[str, Callable[[Source], Table]] = {
     "csv": read_delimited,
     "tsv": read_delimited,
     "json": read_json_table,
     "jsonl": read_json_table,
+    "xlsx": read_workbook,
+    "parquet": read_parquet,
 }
 
 
@@ -29,8 +34,29 @@ def table_of(source: Source) -> Table:
     if source.is_folder:
         raise DataError(f"{source.name} is a folder. Name the files in it, as in {source.name}/*.")
     if "table" not in source.cache:
-        source.cache["table"] = unguard(CONTAINERS[container_of(source)](source))
+        source.cache["table"] = _within_limits(unguard(CONTAINERS[container_of(source)](source)))
     table: Table = source.cache["table"]
+    return table
+
+
+def has_columns(source: Source, *names: str) -> bool:
+    """Whether the file is a table with these columns, for telling whose export it is."""
+    if source.is_folder:
+        return False
+    try:
+        possible = container_of(source) in ("xlsx", "parquet") or all(
+            n in source.head for n in names
+        )
+    except DataError:
+        return False
+    return possible and all(name in table_of(source) for name in names)
+
+
+def _within_limits(table: Table) -> Table:
+    for column in table.columns.values():
+        longest = max((cell for cell in column.values if type(cell) is str), key=len, default="")
+        if cause := too_long(longest):
+            raise DataError(f"{table.place((column.cells() == longest).argmax())}: {cause}")
     return table
 
 
@@ -38,7 +64,16 @@ def container_of(source: Source) -> str:
     """What holds the table, by `--format` or else by content, since extensions mislead."""
     if source.options.format in CONTAINERS:
         return source.options.format
-    start = source.head.lstrip()
+    if is_workbook(source):
+        return "xlsx"
+    if is_parquet(source):
+        return "parquet"
+    if source.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise DataError(
+            f"{source.name} is an archive, or a spreadsheet in a format other than xlsx. "
+            "Save the table as xlsx or CSV."
+        )
+    start = source.head.lstrip().removeprefix("```jsonl").removeprefix("```json").lstrip()
     if start.startswith("{") or (start.startswith("[") and start[1:].lstrip()[:1] in "{]"):
         return "jsonl"
     return "jsonl" if source.suffix in ("json", "jsonl", "ndjson") else "csv"

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from corpusmith.core.errors import DataError
 from corpusmith.formats.source import Source
 from corpusmith.formats.table import Table
 
@@ -44,6 +45,22 @@ class Reading:
         self.questions += other.questions
         self.checks += other.checks
         self.items += other.items
+
+    def as_role(self, role: str, source: Source) -> "Reading":
+        """What a platform's results file, which holds a bit of everything, gives in a role."""
+        wanted = source.options.layer
+        if any(question.name == wanted for question in self.questions):
+            self.checks = [checks for checks in self.checks if checks.name == wanted]
+        if role == "annotations":
+            return self
+        if role == "items" and self.items:
+            return Reading(items=self.items)
+        if role == "checks" and self.checks:
+            return Reading(checks=self.checks, items=self.items)
+        raise DataError(
+            f"{source.name} holds workers' answers, and no {role}. Use `corpusmith import "
+            "annotations`, or --format table to read it as a plain table."
+        )
 
 
 @dataclass(frozen=True)

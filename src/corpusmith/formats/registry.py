@@ -3,19 +3,25 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from corpusmith.core.errors import choose
+from corpusmith.core.errors import choose, listed
 from corpusmith.formats import platforms, tools
 from corpusmith.formats.export import Export, Writer
+from corpusmith.formats.formulas import holds_formulas
 from corpusmith.formats.native import NATIVE
 from corpusmith.formats.native_export import native_columns
+from corpusmith.formats.platforms.crowdflower import CROWDFLOWER
+from corpusmith.formats.platforms.qualtrics import QUALTRICS
+from corpusmith.formats.platforms.toloka import TOLOKA
 from corpusmith.formats.reader import CONTAINERS
 from corpusmith.formats.reading import Format, Reading
 from corpusmith.formats.source import Source
-from corpusmith.formats.writer import TABLE_WRITERS, write_table
+from corpusmith.formats.wide_export import wide_columns
+from corpusmith.formats.writer import TABLE_WRITERS, table_format, write_table
 
 # The first that recognises a file reads it, so the plain table comes last.
 FORMATS: dict[str, Format] = {
-    entry.name: entry for entry in (*tools.FORMATS, *platforms.FORMATS, NATIVE)
+    entry.name: entry
+    for entry in (*tools.FORMATS, *platforms.FORMATS, CROWDFLOWER, TOLOKA, QUALTRICS, NATIVE)
 }
 
 
@@ -39,11 +45,32 @@ def read_sources(sources: Sequence[Source], role: str) -> Reading:
 WRITERS: dict[str, Writer] = {entry.name: entry for entry in tools.WRITERS}
 
 
-def write_export(path: str | Path, export: Export, format: str | None = None) -> list[str]:
+WIDE = "wide"
+OUTPUT_FORMATS = (*TABLE_WRITERS, WIDE, *WRITERS)
+
+
+def is_native(format: str | None) -> bool:
+    """Whether a format holds every native field, so that it can mark what does not count."""
+    return format is None or format in TABLE_WRITERS
+
+
+def write_export(
+    path: str | Path, export: Export, format: str | None = None, *, spreadsheet: bool = False
+) -> list[str]:
     """Write a file in the format named, else by its extension. Returns notes on what is lost."""
     if format:
-        choose({**TABLE_WRITERS, **WRITERS}, format, "format")
+        choose(dict.fromkeys(OUTPUT_FORMATS), format, "format")
     if format in WRITERS:
         return WRITERS[format].write(Path(path), export)
-    write_table(path, native_columns(export), format)
+    if format == WIDE:
+        write_table(path, wide_columns(export), spreadsheet=True)
+        lost = [name for name in export.columns if name != "annotator"]
+        return [f"A wide table has no place for {listed(lost)}."] * bool(lost)
+    columns = native_columns(export)
+    write_table(path, columns, format, spreadsheet=spreadsheet)
+    if not spreadsheet and table_format(path, format) in ("csv", "tsv") and holds_formulas(columns):
+        return [
+            "Some cells start with =, +, - or @, which a spreadsheet would run as a formula. "
+            "To open the file in one, write it with --spreadsheet, or as xlsx."
+        ]
     return []

@@ -1,15 +1,19 @@
 """A file given to read: its bytes, and its text in whatever encoding it was saved in."""
 
 import codecs
+import gzip
 import hashlib
+import io
 import json
 import sys
+import zlib
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from corpusmith.core.errors import DataError, UsageError, quoted
 from corpusmith.formats.findings import Findings
+from corpusmith.formats.limits import TOO_DEEP, check_unpacked, too_deep
 from corpusmith.formats.options import ReadOptions
 
 _MARKS = (
@@ -48,10 +52,36 @@ class Source:
     @property
     def suffix(self) -> str:
         """The extension in lower case, without its dot."""
-        return self.path.suffix.lower().lstrip(".")
+        return Path(self.path.name.lower().removesuffix(".gz")).suffix.lstrip(".")
+
+    @property
+    def stem(self) -> str:
+        """The file's name without its extensions."""
+        return (
+            "row"
+            if self.name == "standard input"
+            else Path(self.path.name.removesuffix(".gz")).stem
+        )
 
     @cached_property
     def data(self) -> bytes:
+        """The bytes, unpacked if they are gzip."""
+        data = self._raw()
+        if not data.startswith(b"\x1f\x8b"):
+            return data
+        unpacked = io.BytesIO()
+        try:
+            with gzip.open(io.BytesIO(data)) as stream:
+                while piece := stream.read(1 << 24):
+                    unpacked.write(piece)
+                    check_unpacked(self.name, len(data), unpacked.tell())
+        except (OSError, EOFError, zlib.error) as error:
+            raise DataError(
+                f"{self.name} is a damaged gzip file ({error}). Pack it again."
+            ) from None
+        return unpacked.getvalue()
+
+    def _raw(self) -> bytes:
         if self._given is not None:
             return self._given
         if self.name == "standard input":
@@ -104,14 +134,19 @@ class Source:
     def json(self) -> Any:
         """The file as one JSON document."""
         try:
-            return json.loads(self.text)
+            document = json.loads(self.text)
         except json.JSONDecodeError as error:
             raise DataError(
                 f"{self.name}, line {error.lineno}: this is not valid JSON ({error.msg}). "
                 "If the file was cut short, save it again."
             ) from None
-        except (RecursionError, ValueError):
-            raise DataError(f"{self.name}: its JSON is too deep or too large to read.") from None
+        except RecursionError:
+            raise DataError(f"{self.name}: {TOO_DEEP}") from None
+        except ValueError:
+            raise DataError(f"{self.name} holds a number too long to read. Quote it.") from None
+        if too_deep(document):
+            raise DataError(f"{self.name}: {TOO_DEEP}")
+        return document
 
     def describe(self) -> dict[str, str]:
         """The name and checksum that an import records."""

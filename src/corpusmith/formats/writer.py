@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import gzip
 import json
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -12,6 +13,8 @@ from corpusmith.core.errors import UsageError, choose, listed
 from corpusmith.formats.cell_text import cell_text
 from corpusmith.formats.destination import replacing
 from corpusmith.formats.formulas import guard
+from corpusmith.formats.parquet import write_parquet
+from corpusmith.formats.workbook import write_workbook
 
 Columns: TypeAlias = Mapping[str, Sequence[Any] | Objects]
 """JSON values by field. None is an absent value, and a tuple is a label set."""
@@ -48,6 +51,8 @@ TABLE_WRITERS: dict[str, Callable[[Path, Columns], None]] = {
     "tsv": _delimited("\t"),
     "jsonl": _write_jsonl,
     "json": _write_json,
+    "xlsx": write_workbook,
+    "parquet": write_parquet,
 }
 
 
@@ -56,7 +61,7 @@ def table_format(path: str | Path, format: str | None = None) -> str:
     if format:
         choose(TABLE_WRITERS, format, "format")
         return format
-    suffix = Path(path).suffix.lower().lstrip(".")
+    suffix = Path(str(path).lower().removesuffix(".gz")).suffix.lstrip(".")
     if suffix not in TABLE_WRITERS:
         raise UsageError(
             f"The name {path} does not say which format to write. End it in one of "
@@ -78,3 +83,5 @@ def write_table(
         TABLE_WRITERS[format](draft, guard(columns) if guarded else columns)
         if guarded:
             draft.write_bytes(codecs.BOM_UTF8 + draft.read_bytes())
+        if str(path).lower().endswith(".gz"):
+            draft.write_bytes(gzip.compress(draft.read_bytes(), compresslevel=6, mtime=0))

@@ -90,6 +90,10 @@ class Weighed:
     def counting(self) -> AnnotationRows:
         return self.rows.take(self.fate == Fate.COUNTS) if self.fate.any() else self.rows
 
+    def left_out(self) -> dict[Fate, int]:
+        tally = np.bincount(self.fate, minlength=len(Fate)).tolist()
+        return {fate: tally[fate] for fate in Fate if fate and tally[fate]}
+
 
 @dataclass(frozen=True, eq=False)
 class Counted:
@@ -163,20 +167,22 @@ def counted(
     ids = ids[sorted(range(len(ids)), key=listing.__getitem__)]
     round_names = {0: "(no round)"} | {round.id: name for name, round in weighed.rounds.items()}
     rounds = tuple(round_names[id] for id in np.flatnonzero(np.bincount(rows.round)).tolist())
-    tally = np.bincount(weighed.fate, minlength=len(Fate)).tolist()
-    left_out = {fate: tally[fate] for fate in Fate if fate and tally[fate]}
-    notes = [
-        f"Left out: {number_of(count, 'answer')} {fate}."
-        for fate, count in left_out.items()
-        if not (fate is Fate.OTHER_ROUND and selection.rounds)
-    ]
+    notes = left_out_notes(weighed, selection)
     if len(rounds) > 1:
         notes.append(
             f"This mixes the rounds {listed(rounds)}; each annotator's latest answer counts. "
             "--round chooses among them."
         )
     named = rounds if weighed.rounds else ()
-    return Counted(judgements, ids, weighed, named, left_out, tuple(notes))
+    return Counted(judgements, ids, weighed, named, weighed.left_out(), tuple(notes))
+
+
+def left_out_notes(weighed: Weighed, selection: Selection) -> list[str]:
+    return [
+        f"Left out: {number_of(count, 'answer')} {fate}."
+        for fate, count in weighed.left_out().items()
+        if not (fate is Fate.OTHER_ROUND and selection.rounds)
+    ]
 
 
 def _mark_outdated(

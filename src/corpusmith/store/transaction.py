@@ -46,7 +46,7 @@ class Transaction:
             self._event = self.add(
                 events,
                 action=self.action,
-                actor=self.actor or _user(),
+                actor=self.actor or current_user(),
                 at=datetime.now(UTC).isoformat(timespec="seconds"),
                 reason=self.reason,
             )
@@ -175,7 +175,8 @@ def _cutter(table: Table, name: str, column: Any) -> Callable[[int, int], list[A
     return lambda start, stop: column[start:stop].tolist()
 
 
-def _user() -> str:
+def current_user() -> str:
+    """Whose name an event gets when none is given."""
     try:
         return os.environ.get("CORPUSMITH_USER") or getpass.getuser()
     except (KeyError, OSError):

@@ -9,6 +9,7 @@ from corpusmith.core.arrays import Bools, Ints, Objects
 from corpusmith.core.errors import DataError, counted, listed, quoted
 from corpusmith.corpus.importing.run import CONFLICT_ADVICE, ImportRun
 from corpusmith.formats.cell_text import cell_text
+from corpusmith.formats.limits import too_long
 from corpusmith.formats.table import Column, Table
 from corpusmith.store.items import add_values, column_names, ensure_items, item_ids, read_values
 from corpusmith.store.scheme import read_scheme
@@ -39,7 +40,10 @@ def store_items(run: ImportRun, table: Table, *, exact: bool = False) -> Ints:
 def _text(cell: object) -> str | None:
     if isinstance(cell, list | dict):
         raise DataError(f"The text is {quoted(cell_text(cell))}. Give each text its own field.")
-    return cell_text(_field(cell)) or None
+    text = cell_text(_field(cell))
+    if cause := too_long(text):
+        raise DataError(cause)
+    return text or None
 
 
 def _field(cell: Any) -> Any:

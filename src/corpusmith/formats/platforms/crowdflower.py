@@ -1,0 +1,109 @@
+"""The full report of CrowdFlower, later Figure Eight and Appen: a row for each judgement."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import numpy as np
+
+from corpusmith.core.arrays import combine
+from corpusmith.core.errors import counted
+from corpusmith.formats.cell_text import cell_text
+from corpusmith.formats.cells import flags_in
+from corpusmith.formats.headers import columns_matching
+from corpusmith.formats.reader import has_columns, table_of
+from corpusmith.formats.reading import Format, Question, Reading
+from corpusmith.formats.roles import Roles, kept_columns
+from corpusmith.formats.source import Source
+from corpusmith.formats.table import Column, Table, is_blank
+
+
+def _read(sources: list[Source], role: str) -> Reading:
+    reading = Reading()
+    for source in sources:
+        reading.extend(_report(source, table_of(source)).as_role(role, source))
+    return reading
+
+
+def _report(source: Source, table: Table) -> Reading:
+    roles = Roles(source, table)
+    roles.allow(("item", "text", "label"))
+    named = [
+        c for pattern in source.options.named("label") for c in columns_matching(table, pattern)
+    ]
+    questions = named or [name for name in table.columns if f"{name}_gold" in table]
+    if not questions:
+        raise roles.lacks("label", ", once for each question")
+    item = roles.require("item") if source.options.named("item") else table["_unit_id"]
+    about = {"item": item, **kept_columns(roles)}
+    for name in roles.left:
+        own = name.startswith("_") or name in questions or "_gold" in name
+        if not own and len(np.unique(combine(item.codes, table[name].codes))) == len(item.values):
+            about[f"field:{name}"] = table[name]
+    reading = Reading(items=[replace(table, columns=about)])
+
+    work = {"item": item, "annotator": table["_worker_id"], **_pages(source, table)}
+    golden = flags_in(table, "_golden", source.findings).where(bool)
+    for name in questions:
+        # The boxes ticked come one to a line, as do the answers that a check accepts.
+        several = any("\n" in cell_text(cell).strip() for cell in table[name].values)
+        answers = table[name].map(_lines) if several else table[name]
+        rows = replace(table, columns={**work, "label": answers})
+        kind = "multilabel" if several else None
+        reading.questions.append(Question(rows, name, kind, annotator_kind="crowd"))
+        gold = table.get(f"{name}_gold").map(_lines)
+        accepted = [
+            (row, answer)
+            for row in np.flatnonzero(golden).tolist()
+            for answer in ([gold[row]] if several and gold[row] else gold[row])
+        ]
+        if accepted:
+            checks = replace(table, columns={"item": item}).take(np.array([r for r, _ in accepted]))
+            labels = Column.of([answer for _, answer in accepted])
+            reading.checks.append(Question(checks.with_columns(label=labels), name, kind))
+    return reading
+
+
+def _pages(source: Source, table: Table) -> dict[str, Column]:
+    """A worker's judgements come in pages, which share their times: a page is an assignment."""
+    tainted = flags_in(table, "_tainted", source.findings)
+    if count := int(tainted.where(bool).sum()):
+        source.findings.note(
+            f"{table.name}: {counted(count, 'tainted judgement')} count as rejected."
+        )
+    started, created = (
+        table.get(name).map(_time).cells() for name in ("_started_at", "_created_at")
+    )
+    workers, ids = table["_worker_id"].cells(), table.get("_id").cells()
+    names, seconds = [], []
+    for row, (start, end) in enumerate(zip(started, created, strict=True)):
+        timed = start is not None and end is not None and end >= start
+        page = f"{start:.0f}-{end:.0f}" if timed else cell_text(ids[row]) or f"row-{row}"
+        names.append(f"{cell_text(workers[row])}-{page}")
+        seconds.append(end - start if timed else None)
+    return {
+        "assignment": Column.of(names),
+        "seconds": Column.of(seconds),
+        "submitted": Column.of(created),
+        "status": tainted.map(lambda bad: "rejected" if bad else "approved"),
+    }
+
+
+def _lines(cell: object) -> list[str]:
+    return [line for line in cell_text(cell).splitlines() if line.strip()]
+
+
+def _time(cell: object) -> float | None:
+    for form in () if is_blank(cell) else ("%m/%d/%Y %H:%M:%S", "%Y-%m-%dT%H:%M:%S"):
+        try:
+            return datetime.strptime(str(cell).strip(), form).replace(tzinfo=UTC).timestamp()
+        except ValueError:
+            continue
+    return None
+
+
+CROWDFLOWER = Format(
+    "crowdflower",
+    "The full report of CrowdFlower, Figure Eight or Appen",
+    lambda source: has_columns(source, "_unit_id", "_worker_id"),
+    _read,
+)

@@ -1,0 +1,126 @@
+"""A Qualtrics export: two or three header rows, then a row for each rater."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from corpusmith.core.errors import DataError, counted, listed
+from corpusmith.formats.cell_text import cell_text
+from corpusmith.formats.headers import columns_matching
+from corpusmith.formats.reader import has_columns, table_of
+from corpusmith.formats.reading import Format, Question, Reading
+from corpusmith.formats.roles import Roles
+from corpusmith.formats.source import Source
+from corpusmith.formats.table import Column, Table
+from corpusmith.formats.wide import melted
+
+_QUESTION = re.compile(r'"ImportId": ?"(\d+_)?QID|^(\d+_)?Q\d')
+_NO_RATING = re.compile(r"TEXT|CLICK|PAGE.SUBMIT|_DO\b|BROWSER|VERSION|_OS\b|RESOLUTION", re.I)
+# Response types, as numbers or as words: previews and generated tests are nobody's work.
+_TRIALS = ("1", "2", "9", "17", "survey preview", "survey test")
+_SPAM = ("8", "12", "spam")
+_SEEN_UNANSWERED = "-99"
+
+
+def _read(sources: list[Source], role: str) -> Reading:
+    reading = Reading()
+    for source in sources:
+        reading.extend(_responses(source, table_of(source)).as_role(role, source))
+    return reading
+
+
+def _responses(source: Source, whole: Table) -> Reading:
+    note = source.findings.note
+    headings = whole["ResponseId"].where(
+        lambda c: re.match(r'Response ID|\{"ImportId', cell_text(c))
+    )
+    wording, import_ids = [*whole.take(headings).records(), {}, {}][:2]
+    kinds = whole.get("Status").map(lambda cell: cell_text(cell).strip().lower())
+    trials = kinds.where(lambda kind: kind in _TRIALS)
+    if trials.any():
+        note(f"{whole.name}: skipped {counted(int(trials.sum()), 'preview or test response')}.")
+    table, kinds = whole.take(~headings & ~trials), kinds.take(~headings & ~trials)
+    unfinished = table.get("Finished").where(lambda c: cell_text(c).lower() in ("0", "false"))
+    if unfinished.any():
+        note(f"{table.name}: kept {counted(int(unfinished.sum()), 'unfinished response')}.")
+
+    roles = Roles(source, table)
+    roles.allow(("item", "annotator"))
+    who = table["PROLIFIC_PID" if "PROLIFIC_PID" in table else "ResponseId"]
+    work = {
+        "annotator": roles.require("annotator") if source.options.named("annotator") else who,
+        "assignment": table["ResponseId"],
+        "seconds": table.get("Duration (in seconds)"),
+        "status": kinds.map(lambda kind: "rejected" if kind in _SPAM else "submitted"),
+    }
+    if all(re.match(r"\d{4}-\d\d-\d\d", cell_text(c)) for c in table.get("EndDate").values):
+        work["submitted"] = table.get("EndDate")
+    layers = _chosen(source, table) or _by_wording(source, table, wording, import_ids)
+    questions = []
+    for layer, items in layers.items():
+        answers = {item: _answered(source, table[column]) for column, item in items.items()}
+        rows = melted(replace(table, columns=work), "item", answers, source.options)
+        questions.append(Question(rows, layer, annotator_kind="crowd"))
+    return Reading(questions)
+
+
+def _answered(source: Source, column: Column) -> Column:
+    if np.any(column.where(lambda cell: cell_text(cell) == _SEEN_UNANSWERED)):
+        source.findings.note(f"{source.name}: read -99, seen but unanswered, as no answer.")
+    return column.map(lambda cell: "" if cell_text(cell) == _SEEN_UNANSWERED else cell)
+
+
+def _chosen(source: Source, table: Table) -> dict[str | None, dict[str, str]]:
+    layers: dict[str | None, dict[str, str]] = {}
+    for pattern in source.options.named("item"):
+        for column, parts in columns_matching(table, pattern).items():
+            layers.setdefault(parts.get("layer"), {})[column] = parts.get("item", column)
+    return layers
+
+
+def _by_wording(
+    source: Source, table: Table, wording: dict[str, str], import_ids: dict[str, str]
+) -> dict[str | None, dict[str, str]]:
+    """Layer -> column -> item. A question asked in each block (`Q3.2`, `Q4.2`) is a layer."""
+    asked = [name for name in table.columns if _QUESTION.search(import_ids.get(name) or name)]
+    rated = [name for name in asked if not _NO_RATING.search(import_ids.get(name) or name)]
+    if not rated:
+        raise DataError(f"{table.name}: name the columns of answers with --column 'item=Q*'.")
+    parts = {name: [*re.split(r"[._]", name, maxsplit=1), ""][:2] for name in rated}
+    times = Counter((parts[name][1], wording.get(name)) for name in rated)
+    repeated = [
+        name for name in rated if parts[name][1] and times[parts[name][1], wording.get(name)] > 1
+    ]
+    layers: dict[str | None, dict[str, str]] = {}
+    note = source.findings.note
+    # Where each block words its question anew, the rest are no mere questions about the rater.
+    if 2 * len(repeated) > len(rated):
+        shared = {parts[name][1] for name in repeated}
+        blocks = {parts[name][0] for name in repeated}
+        rated = [name for name in rated if parts[name][1] in shared and parts[name][0] in blocks]
+        for name in rated:
+            block, question = parts[name]
+            layers.setdefault(question if question[0] == "Q" else f"Q{question}", {})[name] = block
+        note(
+            f"{table.name}: took {counted(len(blocks), 'block')} as items, and each question that "
+            "they repeat as a layer. --column 'item={item}.3' chooses columns yourself."
+        )
+    else:
+        layers[None] = {name: name for name in rated}
+        note(
+            f"{table.name}: took each of {counted(len(rated), 'question')} as an item. If some are "
+            "not, choose the columns with --column 'item=Q*'."
+        )
+    if passed := [name for name in asked if name not in rated]:
+        note(f"{table.name}: passed over free text, timings and the rest: {listed(passed, 5)}.")
+    return layers
+
+
+QUALTRICS = Format(
+    "qualtrics",
+    "A Qualtrics export, with a row for each rater",
+    lambda source: has_columns(source, "ResponseId", "StartDate"),
+    _read,
+)

@@ -1,0 +1,89 @@
+"""Toloka's assignments file: `INPUT:*`, `OUTPUT:*`, `GOLDEN:*` and `ASSIGNMENT:*` columns."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from corpusmith.core.errors import DataError, counted, listed
+from corpusmith.formats.cell_text import cell_text
+from corpusmith.formats.headers import columns_matching
+from corpusmith.formats.reader import has_columns, table_of
+from corpusmith.formats.reading import Format, Question, Reading
+from corpusmith.formats.roles import Roles, kept_columns, text_ids
+from corpusmith.formats.source import Source
+from corpusmith.formats.table import Column, Table, is_blank
+
+_UNFINISHED = ("expired", "skipped", "active")
+_FACTS = {
+    "annotator": "worker_id",
+    "assignment": "assignment_id",
+    "hit": "task_suite_id",
+    "submitted": "submitted",
+    "reward": "reward",
+}
+
+
+def _read(sources: list[Source], role: str) -> Reading:
+    reading = Reading()
+    for source in sources:
+        reading.extend(_assignments(source, table_of(source)).as_role(role, source))
+    return reading
+
+
+def _assignments(source: Source, table: Table) -> Reading:
+    roles = Roles(source, table)
+    roles.allow(("item", "text", "label"))
+    inputs, facts = table.prefixed("INPUT:"), table.prefixed("ASSIGNMENT:")
+    named = [
+        c for pattern in source.options.named("label") for c in columns_matching(table, pattern)
+    ]
+    outputs = {n.removeprefix("OUTPUT:"): table[n] for n in named} or table.prefixed("OUTPUT:")
+    if not outputs or not (inputs or "task_id" in facts):
+        raise DataError(f"{table.name} lacks its INPUT: or OUTPUT: columns. Download it with them.")
+    about = kept_columns(roles)
+    if any(name.startswith("text:") for name in about):
+        about |= {f"field:{n}": c for n, c in inputs.items() if f"INPUT:{n}" in roles.left}
+    else:
+        about |= {f"text:{name if len(inputs) > 1 else 'text'}": c for name, c in inputs.items()}
+    if source.options.named("item"):
+        item = roles.require("item")
+    else:
+        item = facts["task_id"] if "task_id" in facts else text_ids(list(inputs.values()))
+    reading = Reading(items=[replace(table, columns={"item": item, **about})])
+
+    status = table.get("ASSIGNMENT:status").map(lambda cell: cell_text(cell).strip().lower())
+    unfinished = status.where(lambda word: word in _UNFINISHED)
+    if unfinished.any():
+        source.findings.note(
+            f"{table.name}: skipped {counted(int(unfinished.sum()), 'row')} of assignments that "
+            f"were {listed(sorted(set(status.values) & set(_UNFINISHED)))}."
+        )
+    work = {role: facts[name] for role, name in _FACTS.items() if name in facts} | {"item": item}
+    if "assignment" in work:
+        times = (table.get(f"ASSIGNMENT:{name}").cells() for name in ("started", "submitted"))
+        work["seconds"] = Column.of([_between(*pair) for pair in zip(*times, strict=True)])
+        work["status"] = status.map(lambda word: "approved" if word == "accepted" else word)
+    for name, answers in outputs.items():
+        rows = replace(table, columns={**work, "label": answers}).take(~unfinished)
+        reading.questions.append(Question(rows, name, annotator_kind="crowd"))
+        golden = table.get(f"GOLDEN:{name}")
+        checks = replace(table, columns={"item": item, "label": golden}).take(
+            ~golden.where(is_blank)
+        )
+        reading.checks += [Question(checks, name)] * bool(len(checks))
+    return reading
+
+
+def _between(start: object, end: object) -> float | None:
+    try:
+        first, last = (datetime.fromisoformat(str(moment)) for moment in (start, end))
+    except ValueError:
+        return None
+    return (last - first).total_seconds()
+
+
+TOLOKA = Format(
+    "toloka",
+    "Toloka's assignments file",
+    lambda source: has_columns(source, "ASSIGNMENT:worker_id"),
+    _read,
+)
