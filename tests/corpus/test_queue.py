@@ -177,3 +177,26 @@ def test_numbers_and_label_sets_are_decided_too(corpus, cli, write, kind, given,
     assert reasons(corpus) == [("i", "too few answers", "not adjudicated")]
     cli("decide i --label", typed)
     assert corpus.truth.explain("i").label == stored
+
+
+def test_a_sheet_is_not_taken_into_another_layer(voted, cli, write):
+    cli("queue export q.csv")
+    fill("q.csv", tied={"decision": "y"})
+    voted.imports.annotations(write("b.csv", answers(tied="xy")), layer="other")
+    assert 'queue of layer "label"' in cli("import truth q.csv --layer other", code=1).err
+
+
+def test_an_id_that_a_spreadsheet_changed_does_not_become_a_new_item(voted, cli):
+    cli("queue export q.csv")
+    fill("q.csv", tied={"item": "Tied", "decision": "y"})
+    assert "may have changed its id" in cli("import truth q.csv", code=1).err
+
+
+def test_an_untouched_sheet_changes_nothing_and_its_headers_may_be_capitalised(voted, cli):
+    cli("queue export q.csv")
+    cli("import truth q.csv")
+    assert not voted.truth.frame()["manual"].any()
+    fill("q.csv", tied={"take": "a1"})
+    Path("q.csv").write_bytes(Path("q.csv").read_bytes().replace(b",take,", b",Take,"))
+    cli("import truth q.csv")
+    assert voted.truth.explain("tied").label == "y"

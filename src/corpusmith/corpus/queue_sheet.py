@@ -9,17 +9,8 @@ from corpusmith.formats.headers import header_key
 from corpusmith.formats.writer import write_table
 
 _TO_FILL = ("decision", "take", "status", "reason")
-_TAKEN = (
-    *_TO_FILL,
-    "item",
-    "answers",
-    "doubts",
-    "suggestion",
-    "version",
-    "confidence",
-    "method",
-    "rank",
-)
+_SHOWN = ("rank", "item", "answers", "doubts", "suggestion", "layer", "version")
+_TAKEN = (*_TO_FILL, *_SHOWN, "confidence", "method")
 
 
 def write_sheet(queue: Queue, out: str | Path, format: str | None) -> Exported:
@@ -43,6 +34,7 @@ def write_sheet(queue: Queue, out: str | Path, format: str | None) -> Exported:
         "suggestion": [shown(entry, entry.suggestion) for entry in entries],
         "suggestion_confidence": [entry.confidence for entry in entries],
         **dict.fromkeys(_TO_FILL, [""] * len(entries)),
+        "layer": [layer.name] * len(entries),
         "version": [entry.version for entry in entries],
     }
     write_table(out, columns, format, spreadsheet=True)

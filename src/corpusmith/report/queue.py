@@ -1,5 +1,6 @@
 """The queue, and one item's case."""
 
+import shlex
 from collections import Counter
 
 from corpusmith.core.errors import counted
@@ -41,7 +42,7 @@ def sheet_view(result: Exported) -> View:
         f"Wrote {counted(result.rows, 'queued item')} to {result.path}.",
         'Fill in "decision"; or name an annotator, or "suggestion", in "take"; or write "excluded" '
         'in "status". Rows left blank stay as they are.',
-        "Then read it back with `corpusmith import truth`.",
+        f"Then: corpusmith import truth {shlex.join([result.path, '--layer', *result.layers])}",
     ]
 
 

@@ -11,6 +11,7 @@ from corpusmith.core.labels import label_key
 from corpusmith.corpus.importing.layers import Placed
 from corpusmith.corpus.importing.run import CONFLICT_ADVICE, ImportRun
 from corpusmith.formats.cells import ids_in, numbers_in
+from corpusmith.formats.headers import header_key
 from corpusmith.formats.table import Column, is_blank
 from corpusmith.store.checks import imported_check_items
 from corpusmith.store.counting import weigh
@@ -22,6 +23,10 @@ STATUSES = ("resolved", "open", "excluded")
 
 def store_truth(run: ImportRun, placed: Placed) -> None:
     if placed.question.decided:
+        extras = {header_key(name): it for name, it in placed.table.prefixed("extra:").items()}
+        own = {name: extras[name] for name in ("take", "layer", "version") if name in extras}
+        placed = replace(placed, table=placed.table.with_columns(**own))
+        _refuse_other_layer(placed)
         placed = _with_taken(run, placed)
     placed = _with_statuses(run, placed)
     checks = np.isin(placed.items, imported_check_items(run.tx))
@@ -41,10 +46,20 @@ def store_truth(run: ImportRun, placed: Placed) -> None:
     _store(run, placed, _decisions(run, placed))
 
 
+def _refuse_other_layer(placed: Placed) -> None:
+    """A sheet says which layer it was written for; two layers may well share their labels."""
+    named = {cell for cell in placed.table.get("layer").values if not is_blank(cell)}
+    if others := sorted(named & set(placed.scheme.layers) - {placed.layer.name}):
+        raise DataError(
+            f"{placed.table.name} is the queue of layer {quoted(others[0])}, not of "
+            f"{quoted(placed.layer.name)}. Name that layer with --layer."
+        )
+
+
 def _with_taken(run: ImportRun, placed: Placed) -> Placed:
     """A sheet in which `take` names an annotator, or "suggestion", to stand for a decision."""
     table, layer = placed.table, placed.layer.name
-    names = ids_in(table, "extra:take", run.findings, required=False).cells()
+    names = ids_in(table, "take", run.findings, required=False).cells()
     rows = np.flatnonzero([bool(name) for name in names])
     if not len(rows):
         return placed
@@ -113,8 +128,16 @@ def _decisions(run: ImportRun, placed: Placed) -> list[Decision]:
         selection = truth_selection(run.tx, placed.scheme.layer_ids[placed.layer.name])
         weighed = weigh(run.tx, placed.layer.name, selection, items=placed.items)
         now = fingerprints(weighed, placed.items).tolist()
-        seen = [read_written(cell) for cell in table.get("extra:version").cells()]
+        seen = [read_written(cell) for cell in table.get("version").cells()]
         inputs = [it if shown is None else shown for it, shown in zip(now, seen, strict=True)]
+        run.findings.bad_rows(
+            table,
+            np.array([bool(it) for it in seen], bool) & ~np.isin(placed.items, weighed.rows.item),
+            lambda row: (
+                f"Item {quoted(table['item'][row])} has no answers, and had some when the sheet "
+                "was written. A spreadsheet may have changed its id, as from 007 to 7; put it back."
+            ),
+        )
         if late := sum(it != shown for it, shown in zip(now, inputs, strict=True)):
             run.findings.note(
                 f"{counted(late, 'item')} changed answers after the sheet was written. Those "
