@@ -26,6 +26,7 @@ def store_truth(run: ImportRun, placed: Placed) -> None:
         extras = {header_key(name): it for name, it in placed.table.prefixed("extra:").items()}
         own = {name: extras[name] for name in ("take", "layer", "version") if name in extras}
         placed = replace(placed, table=placed.table.with_columns(**own))
+        run.answered = True  # a sheet that nobody has filled in yet is no mistake
         _refuse_other_layer(placed)
         placed = _with_taken(run, placed)
     placed = _with_statuses(run, placed)
