@@ -8,16 +8,17 @@ the middle.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from corpusmith.agreement.linearised import pseudo_sizes
 from corpusmith.agreement.patterns import PSEUDO_ITEMS, distinct
 from corpusmith.agreement.tally import CHUNK, Tally, divided, scrambled
 from corpusmith.core.arrays import Floats, Ints, combine
-from corpusmith.core.estimate import tail
+from corpusmith.core.estimate import Estimate, tail
 from corpusmith.core.progress import task
 
 Formula: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
@@ -51,24 +52,34 @@ class Statistic:
 
     @classmethod
     def of_ratio(
-        cls, observed: Floats, expected: Floats, notes: tuple[str, ...] = ()
+        cls, observed: Floats, expected: Floats, notes: tuple[str, ...] = (), *, parts: bool = False
     ) -> "Statistic":
         """1 - sum(observed) / sum(expected), from each item's share in both.
 
-        The pseudo-items are as large as the items that carry the weight: one agreed on, one not.
+        There are two pseudo-items: one wholly agreed on, and one not at all.
         """
         bits = [
-            (part / expected.max()).astype(np.float32).view(np.uint32)
+            (part / expected.max()).astype(np.float32).view(np.uint32)  # equal but for rounding
             for part in (observed, expected)
         ]
         unit, weights, _ = distinct(scrambled(scrambled(bits[0]) + bits[1]))
         real = np.column_stack([np.bincount(unit, part) / weights for part in (observed, expected)])
-        size = expected @ expected / expected.sum()
+        (size,) = pseudo_sizes(
+            np.zeros(len(real), dtype=np.intp), weights, real[:, 0], real[:, 1], 1
+        )
         columns = np.vstack([real, [[0.0, size], [size, size]]])
         prior = np.full(2, PSEUDO_ITEMS / 2)
         return cls(
-            columns, weights, prior, lambda sums: (sums[:, 0], sums[:, 1]), unit, notes, False
+            columns, weights, prior, lambda sums: (sums[:, 0], sums[:, 1]), unit, notes, parts
         )
+
+    def for_items(self, unit: Ints) -> "Statistic":
+        return replace(self, unit=unit)
+
+    def checked(self) -> "Statistic":
+        if not self.parts[1] > 0:
+            raise Undefined("chance alone agrees perfectly under these weights")
+        return self
 
     @cached_property
     def parts(self) -> tuple[float, float]:
@@ -94,12 +105,10 @@ def side_by_side(*blocks: Floats | Tally) -> Matrix:
     return hstack(parts, format="csr")
 
 
-def interval(
-    statistic: Statistic, confidence: float, resamples: int, seed: int
-) -> tuple[float, float]:
+def estimate(statistic: Statistic, confidence: float, resamples: int, seed: int) -> Estimate:
     rows = np.arange(len(statistic.weights))
     (draws,) = _draws([statistic], [rows], statistic.weights, resamples, seed)
-    return limits(draws, statistic.value, confidence)
+    return Estimate(statistic.value, *limits(draws, statistic.value, confidence))
 
 
 def differences(

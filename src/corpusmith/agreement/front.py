@@ -7,7 +7,8 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from corpusmith.agreement.bootstrap import Undefined, interval
+from corpusmith.agreement import pooled
+from corpusmith.agreement.bootstrap import Undefined, estimate
 from corpusmith.agreement.intraclass import correlations
 from corpusmith.agreement.nameless import nameless
 from corpusmith.agreement.registry import Measure, chosen_measures
@@ -33,10 +34,7 @@ def measure(
     judgements, chosen = study.judgements, chosen_measures(study, measures)
     figures = {figure.name: figure for entry in chosen for figure in figures_of(entry, study)}
     notes = [note for figure in figures.values() for note in figure.notes]
-    # The scheme's order and unused labels are part of the digest, since both move figures.
-    line = signature(
-        measures=[entry.name for entry in chosen], **study.settings(), data=judgements.digest()
-    )
+    line = signature(measures=[entry.name for entry in chosen], **study.settings())
     return Coefficients(
         study.layer,
         len(judgements.items),
@@ -94,13 +92,10 @@ def figures_of(entry: Measure, study: Study) -> list[Coefficient]:
         ]
     blank = _figure(entry, study, study.paired, entry.name, entry.title_for(study), value=None)
     try:
-        statistic = entry.statistic(study)
-        if not statistic.parts[1] > 0:
-            raise Undefined("chance alone agrees perfectly under these weights")
+        statistic = entry.statistic(study).checked()
     except Undefined as reason:
         return [replace(blank, undefined=str(reason))]
-    low, high = interval(statistic, study.confidence, study.resamples, study.seed)
-    figure = replace(blank, value=statistic.value, low=low, high=high, notes=statistic.notes)
+    figure = replace(blank, **vars(estimate(statistic, *study.resampling)), notes=statistic.notes)
     if statistic.has_parts:
         figure = replace(figure, observed=statistic.parts[0], expected=statistic.parts[1])
     return [figure]
@@ -127,9 +122,7 @@ def _skew_note(study: Study, figures: dict[str, Coefficient]) -> list[str]:
     values = [f.value for f in figures.values() if f.measure in corrected and f.value is not None]
     if not values or (share := study.pool.max() / study.pool.sum()) < 0.7:
         return []
-    agreed = chosen_measures(study, "percent")[0].statistic
-    assert agreed is not None
-    if (raw := agreed(study).value) < 0.75 or values[0] > min(raw - 0.2, 0.67):
+    if (raw := pooled.percent(study).value) < 0.75 or values[0] > min(raw - 0.2, 0.67):
         return []
     answer = study.layer.answers.show(study.judgements.values[study.pool.argmax()])
     by_chance = np.sum((study.pool / study.pool.sum()) ** 2)

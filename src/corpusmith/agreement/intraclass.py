@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from corpusmith.agreement import pooled
-from corpusmith.agreement.bootstrap import Undefined, interval
+from corpusmith.agreement.bootstrap import Undefined, estimate
 from corpusmith.agreement.study import Study
 from corpusmith.core.arrays import Floats
 from corpusmith.core.errors import counted
@@ -53,7 +53,7 @@ def correlations(study: Study) -> tuple[list[Correlation], tuple[str, ...]]:
         except Undefined as reason:
             estimates = (Estimate(None, undefined=str(reason)),) * 2
         figures += [Correlation(model, bool(k), e, used) for k, e in enumerate(estimates)]
-    notes = []
+    notes = ["The ICCs have F intervals, which assume normal scores. That of α does not."]
     if lacking and len(crossed.items) > 1:
         notes.append(
             f"ICC(2) and ICC(3) leave out {counted(lacking, 'item')} that not every annotator "
@@ -109,7 +109,7 @@ def _single(study: Study, used: Judgements, model: int) -> tuple[Estimate, float
     return Estimate(value, min(float(low), value), max(float(high), value)), raters
 
 
-def _resampled_low(study: Study, used: Judgements, means: Floats) -> float:
+def _resampled_low(study: Study, used: Judgements, means: Floats) -> float | None:
     """Without any disagreement the F interval is a point, so interval α's stands in for it."""
     agreed = Judgements.from_codes(
         Layer(study.layer.name, "number"),
@@ -117,7 +117,7 @@ def _resampled_low(study: Study, used: Judgements, means: Floats) -> float:
         (used.annotator, used.annotators),
         (used.item, means.round(9).tolist()),
     )
-    return interval(pooled.alpha(Study(agreed)), study.confidence, study.resamples, study.seed)[0]
+    return estimate(pooled.alpha(Study(agreed)), *study.resampling).low
 
 
 def _stepped_up(single: Estimate, raters: float) -> Estimate:

@@ -53,7 +53,7 @@ class Patterns:
         return tally.pooled(np.concatenate([self.weights, np.zeros(len(self.prior))]))
 
 
-def pseudo_pairs(counts: Floats) -> tuple[Ints, Ints, Floats]:
+def pseudo_pairs(counts: Floats, most: int = _PSEUDO_VALUES) -> tuple[Ints, Ints, Floats]:
     """The two values that each pseudo-item's answers are split between, and its weight.
 
     Half of the weight goes to unanimous items and half to split ones, over a few values spread
@@ -62,7 +62,7 @@ def pseudo_pairs(counts: Floats) -> tuple[Ints, Ints, Floats]:
     used = np.flatnonzero(counts)
     if len(used) == 1:
         used = np.append(used, (used[0] + 1) % max(len(counts), 2))
-    size = min(len(used), _PSEUDO_VALUES)
+    size = min(len(used), most)
     chosen = used[((np.arange(size) + 0.5) * len(used) / size).astype(np.intp)]
     first, second = np.repeat(chosen, size), np.tile(chosen, size)
     return first, second, PSEUDO_ITEMS / 2 / np.where(first == second, size, size * (size - 1))

@@ -94,7 +94,7 @@ def scott(study: Study) -> Statistic:
     """Scott's π: Fleiss' κ for two annotators, on the items that both answered."""
     study.need_pairs()
     statistic = fleiss(study.on(study.paired))
-    return replace(statistic, unit=among_all(study, statistic.unit))
+    return statistic.for_items(among_all(study, statistic.unit))
 
 
 def bennett(study: Study) -> Statistic:

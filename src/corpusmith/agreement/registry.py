@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from corpusmith.agreement import panel, pooled
+from corpusmith.agreement import continuum, marks, panel, pooled
 from corpusmith.agreement.bootstrap import Statistic
 from corpusmith.agreement.study import Study
 from corpusmith.core.errors import UsageError, choose, counted
@@ -80,6 +80,8 @@ def _weighting(study: Study) -> str | None:
 
 _CODED = ("label", "multilabel", "number")
 _SCALED = ("label", "number")
+_ALPHA = "Krippendorff (2004), Content Analysis, 2nd ed."
+_F1 = "Hripcsak & Rothschild (2005), J. Am. Med. Inform. Assoc. 12(3)"
 
 MEASURES = {
     measure.name: measure
@@ -88,7 +90,7 @@ MEASURES = {
             "alpha",
             "Krippendorff's α",
             _CODED,
-            "Krippendorff (2004), Content Analysis, 2nd ed.",
+            _ALPHA,
             pooled.alpha,
             variant=lambda study: study.metric.name,
         ),
@@ -174,6 +176,20 @@ MEASURES = {
             None,
             (_numbers,),
         ),
+        Measure(
+            "span_f1", "Pairwise F1", ("span",), _F1, marks.exact_f1, variant=lambda _: "exact"
+        ),
+        Measure(
+            "span_overlap_f1",
+            "Pairwise F1",
+            ("span",),
+            _F1,
+            marks.overlap_f1,
+            variant=lambda study: f"overlap above {study.least_overlap:g}",
+        ),
+        Measure("unitizing_alpha", "Unitizing α", ("span",), _ALPHA, continuum.unitizing_alpha),
+        Measure("token_alpha", "Token-level α", ("span",), _ALPHA, continuum.token_alpha),
+        Measure("relation_f1", "Pairwise relation F1", ("relation",), _F1, marks.exact_f1),
     )
 }
 
@@ -182,6 +198,10 @@ _DEFAULTS = (
     ("alpha",),
     ("percent",),
     ("cohen", "fleiss"),
+    ("span_f1", "relation_f1"),
+    ("span_overlap_f1",),
+    ("unitizing_alpha",),
+    ("token_alpha",),
 )
 
 

@@ -33,7 +33,8 @@ class Options(TypedDict, total=False):
     `scale` and `labels` override the layer's. `weights` is `linear`, `quadratic`, or a square
     table of distances (a frame indexed by label both ways, or rows in the scheme's order).
     `distance` is `masi` or `jaccard`, for label sets. `texts` maps items to their texts, which
-    the α for spans need.
+    the α for spans need. Spans match by overlap when they share more than `overlap` of the
+    longer one.
     """
 
     scale: str | None
@@ -41,6 +42,7 @@ class Options(TypedDict, total=False):
     weights: Weights | None
     distance: str | None
     texts: Mapping[Any, str] | None
+    overlap: float | None
     confidence: float
     resamples: int
     seed: int
@@ -54,9 +56,12 @@ class Study:
     weights: Weights | None = None
     distance: str | None = None
     texts: Mapping[Any, str] | None = None
+    overlap: float | None = None
     confidence: float = 0.95
     resamples: int = RESAMPLES
     seed: int = 0
+    origin: Mapping[str, object] = field(default_factory=dict)
+    """How the answers were chosen, for the signature."""
     kept: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
     """Intermediate results that several figures share."""
 
@@ -73,6 +78,8 @@ class Study:
                     f"--distance is for label sets, and this is a {self.kind} layer. Leave it "
                     "out, or give --kind multilabel if the answers are sets."
                 )
+        if self.overlap is not None and (self.kind != "span" or not 0 <= self.overlap < 1):
+            raise UsageError("--overlap is for span layers, and is a share from 0 to below 1.")
         if isinstance(self.weights, str):
             choose(distances.WEIGHTS, self.weights, "weighting")
         if self.weights is not None and self.kind not in ("label", "number"):
@@ -103,6 +110,16 @@ class Study:
     @property
     def kind(self) -> str:
         return self.layer.kind
+
+    @property
+    def resampling(self) -> tuple[float, int, int]:
+        return self.confidence, self.resamples, self.seed
+
+    @property
+    def least_overlap(self) -> float:
+        from corpusmith.metrics.matching import DEFAULT_OVERLAP
+
+        return DEFAULT_OVERLAP if self.overlap is None else self.overlap
 
     @cached_property
     def sizes(self) -> Ints:
@@ -181,18 +198,26 @@ class Study:
         return distances.Table(self._table / self._table.max())
 
     def settings(self) -> dict[str, object]:
-        """What a signature needs, beside the data, to repeat a figure."""
+        """What a signature needs to repeat a figure. The hash of the data covers the scheme."""
         weights = self.weights
         if weights is not None and not isinstance(weights, str):
             weights = "custom-" + hashlib.sha256(self._table.tobytes()).hexdigest()[:8]
+        texts = None
+        if self.kind == "span" and self.texts is not None:
+            joined = "\x00".join(str(self.texts.get(item)) for item in self.judgements.items)
+            texts = hashlib.sha256(joined.encode(errors="replace")).hexdigest()[:8]
         return {
+            **self.origin,
             "scale": self.layer.scale,
             "weights": weights,
             "distance": (self.distance or "masi") if self.kind == "multilabel" else None,
-            "interval": "dirichlet",
+            "overlap": self.least_overlap if self.kind == "span" else None,
+            "bootstrap": "dirichlet",
             "confidence": self.confidence,
             "resamples": self.resamples,
             "seed": self.seed,
+            "texts": texts,
+            "data": self.judgements.digest(),
         }
 
     def _positions(self) -> Floats:

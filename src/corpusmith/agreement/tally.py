@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from corpusmith.core.arrays import Floats, Ints, run_starts
+from corpusmith.core.arrays import Bools, Floats, Ints, run_starts
 
 Hashes: TypeAlias = NDArray[np.uint64]
 
@@ -105,6 +105,11 @@ def chunked_ranges(starts: Ints, stops: Ints) -> Iterator[tuple[Ints, Ints]]:
 def later_rows(group: Ints) -> tuple[Ints, Ints]:
     """For rows sorted by group, the range of the rows that follow each one in its group."""
     return np.arange(1, len(group) + 1), np.cumsum(np.bincount(group))[group]
+
+
+def run_ends(key: Ints) -> Bools:
+    """Where each run of equal neighbours ends."""
+    return np.roll(run_starts(key), -1)
 
 
 def scrambled(codes: NDArray[Any]) -> Hashes:

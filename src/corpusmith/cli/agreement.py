@@ -1,17 +1,20 @@
 """`agreement`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
 
 from corpusmith.agreement import MEASURES, Options
+from corpusmith.agreement.study import RESAMPLES
 from corpusmith.cli.options import DEFAULT_DB, Confidence, Db, Json, Latex, Markdown, Rounds, Seed
 from corpusmith.cli.output import emit
 from corpusmith.cli.reading import ANNOTATIONS, reads_files
-from corpusmith.core.errors import StateError, UsageError
+from corpusmith.core.errors import GateError, StateError, UsageError
+from corpusmith.corpus.agreement import BREAKDOWNS
 from corpusmith.corpus.front import Corpus
 from corpusmith.formats.options import ReadOptions
 from corpusmith.report.agreement import agreement_view
@@ -26,8 +29,39 @@ Measures = Annotated[
 ]
 Weights = Annotated[
     str | None,
-    Option("--weights", metavar="NAME", help="linear or quadratic: partial credit in κ."),
+    Option(
+        "--weights",
+        metavar="NAME|FILE",
+        help="Partial credit in κ: linear, quadratic, or a square table, which α uses too.",
+    ),
 ]
+Distance = Annotated[
+    str | None, Option("--distance", metavar="NAME", help="For label sets: masi or jaccard.")
+]
+Overlap = Annotated[
+    float | None,
+    Option(
+        "--overlap",
+        metavar="SHARE",
+        help="Spans match by overlap above this share of the longer one; by default 0.5.",
+    ),
+]
+By = Annotated[
+    list[str] | None,
+    Option("--by", metavar="WHAT", help=f"{', '.join(BREAKDOWNS)}. Repeatable."),
+]
+Top = Annotated[
+    int, Option("--top", min=0, help="How many pairs, annotators and items to show; 0 is all.")
+]
+Minimum = Annotated[
+    float | None,
+    Option("--min", metavar="X", help="Exit with 3 unless the interval's lower end reaches X."),
+]
+Width = Annotated[
+    float | None,
+    Option("--width", metavar="X", help="Say how many items would narrow the interval to X."),
+]
+Resamples = Annotated[int, Option("--resamples", min=100, help="Resamples for each interval.")]
 Models = Annotated[bool, Option("--models", help="Count models among the annotators.")]
 Verify = Annotated[bool, Option("--verify", help="Check α with the krippendorff package.")]
 
@@ -37,10 +71,17 @@ def agreement(
     files: Files = None,
     measures: Measures = None,
     weights: Weights = None,
+    distance: Distance = None,
+    overlap: Overlap = None,
     rounds: Rounds = None,
     models: Models = False,
+    by: By = None,
+    top: Top = 20,
+    minimum: Minimum = None,
+    width: Width = None,
     verify: Verify = False,
     confidence: Confidence = 0.95,
+    resamples: Resamples = RESAMPLES,
     seed: Seed = 0,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
@@ -52,35 +93,44 @@ def agreement(
     """Measure how well the annotators agree, with an interval on every figure.
 
     Without --measure: Krippendorff's α, percent agreement, and whichever of Cohen's and Fleiss'
-    κ fits. With a FILE, no store is needed and none is made.
+    κ fits; for spans, pairwise F1 and two kinds of α. With a FILE, no store is needed and none
+    is made.
 
     Example: `corpusmith agreement ratings.csv --scale ordinal --labels low,mid,high`
     """
-    options = Options(weights=weights, confidence=confidence, seed=seed)
-    if not files:
-        options |= Options(scale=reading.scale, labels=reading.labels or None)
-    with answers_in(files, reading, db) as (corpus, notes):
+    fields = [name.removeprefix("field:") for name in by or () if name.startswith("field:")]
+    with answers_in(files, reading, db, fields) as (corpus, options, notes):
+        options |= Options(weights=weights, distance=distance, overlap=overlap)
+        options |= Options(confidence=confidence, resamples=resamples, seed=seed)
         result = corpus.agreement.measure(
             reading.layer,
             measures=measures or (),
             rounds=rounds,
             models=models,
+            by=by or (),
+            top=top or None,
+            minimum=minimum,
+            width=width,
             verify=verify,
             **options,
         )
-    emit(result.after(notes), agreement_view, as_json, markdown=markdown, latex=latex)
+    result = replace(result, notes=(*notes, *result.notes))
+    emit(result, partial(agreement_view, top=top or None), as_json, markdown=markdown, latex=latex)
     if result.verification and not result.verification.agrees:
         raise StateError("The two values of α differ. Trust neither, and please report this.")
+    if result.gate and not result.gate.passed:
+        raise GateError(" ".join(result.gate.failures))
 
 
 @contextmanager
 def answers_in(
-    files: list[str] | None, reading: ReadOptions, db: str
-) -> Iterator[tuple[Corpus, tuple[str, ...]]]:
-    """The store, or a passing one that holds the files; and the notes from reading them."""
+    files: list[str] | None, reading: ReadOptions, db: str, fields: Sequence[str] = ()
+) -> Iterator[tuple[Corpus, Options, tuple[str, ...]]]:
+    """The store, or a passing one with the files in it; options still to apply; and notes."""
     if files:
         with Corpus.scratch() as corpus:
-            yield corpus, corpus.imports.read("annotations", files, reading).notes
+            imported = corpus.imports.read("annotations", files, reading, fields=fields)
+            yield corpus, Options(), imported.notes
         return
     if replace(reading, layer=None, scale=None, labels=()) != ReadOptions():
         raise UsageError(
@@ -88,4 +138,4 @@ def answers_in(
             "store. Name a FILE, or give them to `corpusmith import annotations`."
         )
     with Corpus.open(db) as corpus:
-        yield corpus, ()
+        yield corpus, Options(scale=reading.scale, labels=reading.labels or None), ()

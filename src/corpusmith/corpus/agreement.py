@@ -1,34 +1,74 @@
 """Measuring agreement on the answers that count."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
 from typing import Any, Unpack
 
+import numpy as np
+import pandas as pd
+
 from corpusmith import agreement
-from corpusmith.agreement import Coefficients, Options, Study, Verification
+from corpusmith.agreement import AltTest, Breakdown, Change, Coefficients, Options, Study
+from corpusmith.agreement.distances import WEIGHTS
+from corpusmith.agreement.substitution import MARGINS
+from corpusmith.core.errors import StateError, UsageError, listed, quoted, suggestion
+from corpusmith.core.labels import sorted_labels
+from corpusmith.core.plain import plain
 from corpusmith.corpus.workflow import Workflow
-from corpusmith.store.counting import Selection, counted
+from corpusmith.store.counting import Counted, Selection, counted
+from corpusmith.store.items import read_column, read_items
+from corpusmith.store.transaction import Transaction
+
+BREAKDOWNS = ("pair", "annotator", "label", "item", "round", "field:NAME")
+NO_VALUE = "(none)"
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """The coefficients, and whatever else was asked for."""
+    """The coefficients, and whatever else was asked for.
+
+    `changes` is keyed by the names of two rounds that follow each other.
+    """
 
     coefficients: Coefficients
     rounds: tuple[str, ...]
-    verification: Verification | None
+    breakdowns: Mapping[str, Breakdown]
+    confusions: Breakdown | None
+    disagreements: Breakdown | None
+    changes: Mapping[tuple[str, str], Change]
+    gate: agreement.Gate | None
+    items_needed: agreement.ItemsNeeded | None
+    verification: agreement.Verification | None
     notes: tuple[str, ...]
 
-    def after(self, notes: Sequence[str]) -> "Assessment":
-        """With the notes of an earlier step, such as reading a file, in front."""
-        return replace(self, notes=(*notes, *self.notes))
-
     def to_dict(self) -> dict[str, Any]:
+        changes = [{"before": a, "after": b, **plain(c)} for (a, b), c in self.changes.items()]
+        optional = ("confusions", "disagreements", "gate", "items_needed", "verification")
+        asked = {"by": self.breakdowns, "changes": changes} | {
+            n: getattr(self, n) for n in optional
+        }
         fields = {**self.coefficients.to_dict(), "rounds": self.rounds, "notes": self.notes}
-        return {**fields, "verification": self.verification} if self.verification else fields
+        return fields | {name: part for name, part in asked.items() if part}
 
 
 class Agreement(Workflow):
+    """`options` are those of the `agreement` package; `weights` may also name a file."""
+
+    def study(
+        self,
+        layer: str | None = None,
+        *,
+        rounds: Sequence[str] | None = None,
+        models: bool = False,
+        **options: Unpack[Options],
+    ) -> Study:
+        """The answers that count, with their texts, for any call of the `agreement` package."""
+        with self._store.reading() as tx:
+            return _study(tx, layer, Selection(rounds, models=models), _with_weights(options))[0]
+
     def measure(
         self,
         layer: str | None = None,
@@ -36,17 +76,165 @@ class Agreement(Workflow):
         measures: Sequence[str] = (),
         rounds: Sequence[str] | None = None,
         models: bool = False,
+        by: Sequence[str] = (),
+        top: int | None = 20,
+        minimum: float | None = None,
+        width: float | None = None,
         verify: bool = False,
         **options: Unpack[Options],
     ) -> Assessment:
-        """A layer's coefficients. `options` are those of the `agreement` package."""
+        """A layer's coefficients, broken down `by` any of `BREAKDOWNS`.
+
+        `top` limits the disputed items and the confusions. `minimum` judges every measure that
+        is named, or else the first; `width` and the changes between rounds go by the first.
+        """
+        measures, by = ([names] if isinstance(names, str) else names for names in (measures, by))
+        for name in by:
+            if name not in BREAKDOWNS and not name.startswith("field:"):
+                raise UsageError(f"--by cannot be {quoted(name)}. {suggestion(name, BREAKDOWNS)}")
+        options = _with_weights(options)
         with self._store.reading() as tx:
-            answers = counted(tx, layer, Selection(rounds, models=models))
-        study = Study.of(answers.judgements, **options)
+            study, answers = _study(tx, layer, Selection(rounds, models=models), options)
+            groups = {name: _by_field(tx, study, answers, name) for name in by if ":" in name}
+            if "round" in by:
+                groups["round"] = _by_round(tx, answers, rounds, models, options)
         coefficients = agreement.measure(study, measures)
+        breakdowns = {
+            name: replace(agreement.by_group(groups[name], measures), by=name)
+            if name in groups
+            else _breakdown(study, name, measures, top)
+            for name in dict.fromkeys(by)
+        }
+        notes = [*answers.notes, *coefficients.notes]
+        notes += [note for breakdown in breakdowns.values() for note in breakdown.notes]
+        if pilots := [
+            n
+            for n in groups.get("round", ())
+            if n not in (rounds or answers.rounds) and answers.weighed.rounds[n].pilot
+        ]:
+            notes.append(f"Pilots have their own rows, and no part in the rest: {listed(pilots)}.")
+        judged = coefficients.leading.values() if measures else [coefficients.headline]
         return Assessment(
             coefficients,
             answers.rounds,
+            breakdowns,
+            agreement.confusions(study, top) if "label" in by else None,
+            agreement.disagreements(study) if study.layer.answers.has_offsets else None,
+            _changes(groups.get("round", {}), coefficients.headline.measure),
+            None if minimum is None else agreement.gate(judged, minimum),
+            None if width is None else agreement.items_needed(coefficients.headline, width),
             agreement.verify(study) if verify else None,
-            (*answers.notes, *coefficients.notes),
+            tuple(notes),
         )
+
+    def alt_test(
+        self,
+        model: str,
+        layer: str | None = None,
+        *,
+        rounds: Sequence[str] | None = None,
+        epsilon: float | None = None,
+        fdr: float = 0.05,
+        **options: Unpack[Options],
+    ) -> AltTest:
+        """Whether a model can stand in for the humans. Other models are left out.
+
+        By default `epsilon` is 0.2 for experts, and 0.1 if any of the humans is a crowd worker.
+        """
+        with self._store.reading() as tx:
+            selection = Selection(rounds, models=True)
+            study, answers = _study(tx, layer, selection, _with_weights(options))
+        roster, judgements = answers.weighed.roster, study.judgements
+        tested = roster.pick(model)
+        others = {name: roster.pick(name).kind for name in judgements.annotators}
+        if others.pop(tested.name, None) is None:
+            raise StateError(
+                f"No answer by {quoted(model)} counts in layer {quoted(study.layer.name)}. "
+                "Import its answers, or name their round with --round."
+            )
+        kept = np.array([others.get(name) != "model" for name in judgements.annotators])
+        notes = list(answers.notes)
+        if tested.kind != "model":
+            notes.append(
+                f"{quoted(model)} is not marked as a model, so it counts as a human elsewhere. "
+                "`corpusmith annotators set-kind` changes that."
+            )
+        if epsilon is None:
+            kind = "crowd" if "crowd" in others.values() else "expert"
+            epsilon = MARGINS[kind]
+            notes.append(f"The margin ε is {epsilon}, as for {kind} annotators; see --epsilon.")
+        study = study.on(judgements.select(kept[judgements.annotator]))
+        result = agreement.alt_test(study, tested.name, epsilon=epsilon, fdr=fdr)
+        return replace(result, notes=(*notes, *result.notes))
+
+
+def _with_weights(options: Options) -> Options:
+    weights = options.get("weights")
+    if isinstance(weights, str) and weights not in WEIGHTS:
+        if not Path(weights).exists():
+            raise UsageError(
+                f"--weights is linear, quadratic or a file, and there is no {quoted(weights)}."
+            )
+        from corpusmith.formats.weights import read_weights
+
+        return options | Options(weights=read_weights(weights))
+    return options
+
+
+def _study(
+    tx: Transaction, layer: str | None, selection: Selection, options: Options
+) -> tuple[Study, Counted]:
+    answers = counted(tx, layer, selection)
+    judgements = answers.judgements
+    if judgements.layer.answers.has_offsets:
+        on = answers.weighed.scheme.span_layer(judgements.layer).on
+        items = read_items(tx, answers.item_ids, texts=[on] if on else None, fields=())
+        options = Options(texts=dict(zip(items.names, items.text(on), strict=True))) | options
+    origin = {"rounds": selection.rounds or None, "models": "yes" if selection.models else None}
+    return replace(Study.of(judgements, **options), origin=origin), answers
+
+
+def _breakdown(study: Study, name: str, measures: Sequence[str], top: int | None) -> Breakdown:
+    if name == "label":
+        return agreement.by_label(study, measures)
+    if name == "item":
+        return agreement.by_item(study, top)
+    return {"pair": agreement.by_pair, "annotator": agreement.by_annotator}[name](study)
+
+
+def _by_field(tx: Transaction, study: Study, answers: Counted, by: str) -> dict[str, Study]:
+    cells = read_column(tx, by.removeprefix("field:"), answers.item_ids)
+    names = [
+        NO_VALUE if cell in (None, "") else cell if isinstance(cell, str) else json.dumps(cell)
+        for cell in cells
+    ]
+    codes, distinct = pd.factorize(np.array(names, dtype=object))
+    places, group = {name: at for at, name in enumerate(distinct)}, codes[study.judgements.item]
+    return {
+        name: study.on(study.judgements.select(group == places[name]))
+        for name in sorted_labels(places)
+    }
+
+
+def _by_round(
+    tx: Transaction, answers: Counted, asked: Sequence[str] | None, models: bool, options: Options
+) -> dict[str, Study]:
+    """Each round that has answers, on its own: a later round does not displace an earlier one."""
+    known, layer = answers.weighed.rounds, answers.judgements.layer.name
+    if not known:
+        raise StateError("There are no rounds. Import each pass with --round NAME.")
+    used = np.flatnonzero(np.bincount(answers.weighed.rows.round))
+    names = [n for n, round in known.items() if round.id in used and (not asked or n in asked)]
+    return {name: _study(tx, layer, Selection([name], models=models), options)[0] for name in names}
+
+
+def _changes(rounds: Mapping[str, Study], measure: str) -> dict[tuple[str, str], Change]:
+    """By the leading measure where it can be tested in every round, else by the default one."""
+    entry = agreement.MEASURES[measure]
+    testable = entry.statistic and not any(entry.misfit(study) for study in rounds.values())
+    return {
+        (before, after): agreement.change(
+            rounds[before], rounds[after], measure if testable else None
+        )
+        for before, after in pairwise(rounds)
+    }

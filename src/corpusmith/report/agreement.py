@@ -1,16 +1,27 @@
 """Agreement, laid out for reading."""
 
-from corpusmith.agreement import Coefficient, Coefficients, Verification
+from corpusmith.agreement import Coefficient, Coefficients, Gate, ItemsNeeded, Verification
 from corpusmith.core.errors import counted, quoted
 from corpusmith.corpus.agreement import Assessment
+from corpusmith.report.breakdowns import breakdown_view, changes_table, interval_header
 from corpusmith.report.view import Aside, Table, View, figure, interval
 
 
-def agreement_view(result: Assessment) -> View:
+def agreement_view(result: Assessment, top: int | None = 20) -> View:
+    """`top` limits the rows for pairs and annotators, to those who agree least."""
     coefficients = result.coefficients
     return [
         _heading(coefficients),
         *coefficients_view(coefficients),
+        *(
+            block
+            for part in (result.disagreements, *result.breakdowns.values(), result.confusions)
+            if part
+            for block in breakdown_view(part, coefficients.confidence, top)
+        ),
+        *([changes_table(result.changes, coefficients.confidence)] if result.changes else []),
+        *([_needed(result.items_needed, coefficients)] if result.items_needed else []),
+        *([_gated(result.gate, coefficients)] if result.gate else []),
         *([_verified(result.verification)] if result.verification else []),
         Aside(coefficients.signature),
     ]
@@ -25,8 +36,24 @@ def coefficients_view(result: Coefficients) -> View:
     return [Table(headers, rows), *_reasons(figures)]
 
 
-def interval_header(confidence: float) -> str:
-    return f"{100 * confidence:g}% interval"
+def _needed(needed: ItemsNeeded, result: Coefficients) -> str:
+    title = result[needed.measure].title
+    if needed.items is None or needed.more is None:
+        return f"{title} has no interval yet, so the items needed cannot be estimated."
+    now = f"The interval of {title} is {figure(needed.present_width)} wide"
+    if not needed.more:
+        return f"{now}, which is within {needed.width:g} already."
+    return (
+        f"{now}. For {needed.width:g} it takes about {counted(needed.items, 'item')} like these, "
+        f"with as many answers each: {needed.more:,} more."
+    )
+
+
+def _gated(gate: Gate, result: Coefficients) -> str:
+    if not gate.passed:
+        return f"The minimum of {gate.minimum:g} is NOT met."
+    titles = " and ".join(result[name].title for name in gate.measures)
+    return f"The minimum of {gate.minimum:g} is met by the whole interval of {titles}."
 
 
 def _heading(result: Coefficients) -> str:

@@ -1,0 +1,143 @@
+"""Each annotator against the rest, and the agreement that is left without them."""
+
+from dataclasses import replace
+from typing import Unpack
+
+import numpy as np
+
+from corpusmith.agreement.breakdown import Breakdown, array_columns, estimate_columns
+from corpusmith.agreement.distances import Ordinal, midranks
+from corpusmith.agreement.front import figures_of
+from corpusmith.agreement.linearised import Estimates, estimates
+from corpusmith.agreement.marks import Meetings
+from corpusmith.agreement.registry import default_measures
+from corpusmith.agreement.study import Data, Options, Study
+from corpusmith.agreement.tally import Tally, divided
+from corpusmith.core.arrays import Bools, Floats, Ints
+from corpusmith.core.errors import counted
+from corpusmith.core.estimate import Estimate
+from corpusmith.core.progress import task
+
+_FEW_ANNOTATORS = 20
+_SMALL_SHARE = 0.02
+
+
+def by_annotator(data: Data, **options: Unpack[Options]) -> Breakdown:
+    """α, or for spans and relations F1, of each annotator against the rest and without them.
+
+    Against the rest, observed disagreement is with the others' answers to the same items, and
+    chance is with all of the others' answers. The lowest comes first.
+
+    Leaving out one of a crowd who gave under 2% of the answers hardly changes the width of the
+    interval, so theirs is the whole's, moved to their exact value.
+    """
+    given = Study.of(data, **options)
+    study = given.on(given.paired)
+    judgements, entry = study.judgements, default_measures(study)[0]
+    people, whole = len(judgements.annotators), figures_of(entry, study)[0]
+    load = np.bincount(judgements.annotator, minlength=people)
+    minor = (load < _SMALL_SHARE * len(judgements)) & (people > _FEW_ANNOTATORS)
+    against, quick = _marked(study) if study.layer.answers.has_offsets else _coded(study, minor)
+    without: list[Estimate] = []
+    with task("Leaving out each annotator", people) as advance:
+        for person in range(people):
+            if minor[person] and np.isfinite(quick[person]):
+                without.append(_moved(whole, float(quick[person])))
+            elif whole.undefined:
+                without.append(whole)
+            else:
+                rest = study.on(judgements.select(judgements.annotator != person))
+                without.append(figures_of(entry, rest)[0])
+            advance(1)
+    columns = {
+        "annotator": judgements.annotators,
+        "items": load,
+        **array_columns("against_rest", against, "there was nothing to disagree on"),
+        **estimate_columns("without", without),
+    }
+    columns["change"] = columns["without"] - (np.nan if whole.value is None else whole.value)
+    sign = "F1" if study.layer.answers.has_offsets else "α"
+    titles = {"against_rest": f"{sign} against the rest", "without": f"{sign} without them"}
+    alone = len(given.judgements.annotators) - people
+    notes = [f"Not listed: {counted(alone, 'annotator')} who shared no item."] * bool(alone)
+    result = Breakdown.of("annotator", columns, titles, notes)
+    order = np.argsort(against.value.round(12), kind="stable")
+    return replace(result, frame=result.frame.iloc[order].reset_index(drop=True))
+
+
+def _moved(whole: Estimate, value: float) -> Estimate:
+    if whole.value is None or whole.low is None or whole.high is None:
+        return whole
+    shift = value - whole.value
+    return Estimate(value, whole.low + shift, min(whole.high + shift, 1.0))
+
+
+def _marked(study: Study) -> tuple[Estimates, Floats]:
+    meetings, judgements = Meetings.of(study), study.judgements
+    who, people = judgements.annotator, len(judgements.annotators)
+    rows = np.append(meetings.left, meetings.right)
+
+    def per_answer(amounts: Floats) -> Floats:
+        return np.bincount(rows, np.tile(amounts, 2), len(who)).astype(float)
+
+    def left_without(amounts: Floats) -> Floats:
+        weighted = amounts * meetings.weights
+        return weighted.sum() - np.bincount(who, per_answer(weighted), people).astype(float)
+
+    unequal, marks = meetings.unequal, meetings.marks
+    once = np.ones(len(who))
+    against = estimates(who, once, per_answer(unequal), per_answer(marks), people, study.confidence)
+    return against, 1 - divided(left_without(unequal), left_without(marks).round(9))
+
+
+def _coded(study: Study, minor: Bools) -> tuple[Estimates, Floats]:
+    judgements, distance, pool = study.judgements, study.metric, study.pool
+    item, who, value = judgements.item, judgements.annotator, judgements.value
+    people, size, sizes = len(judgements.annotators), len(pool), study.sizes
+    items = Tally.of(item, value, len(sizes), size)
+    own = Tally.of(who, value, people, size)
+    apart, reach = distance.towards(items, item, value), distance.to_pool(pool)
+    to_others = np.maximum(reach[value] - distance.towards(own, who, value), 0.0)
+    chance = to_others / (len(who) - own.sizes[who])
+    once = np.ones(len(who))
+    against = estimates(who, once, apart / (sizes[item] - 1), chance, people, study.confidence, 2)
+    if not minor.any():
+        return against, np.full(people, np.nan)
+
+    # An item with two answers loses both, so each of them also leaves with the other's author.
+    twos = np.flatnonzero(sizes[item] == 2)
+    partners = twos.reshape(-1, 2)[:, ::-1].ravel()
+    lost = Tally.of(np.append(who, who[twos]), np.append(value, value[partners]), people, size)
+    if isinstance(distance, Ordinal):
+        return against, _ordinal_without(study, items, lost, np.flatnonzero(minor))
+    within = np.bincount(item, apart)
+    before = within / (sizes - 1)
+    after = divided(within[item] - 2 * apart, sizes[item] - 2.0, 0.0)
+    observed = before.sum() - np.bincount(who, before[item] - after)
+    total = float(reach @ pool)
+    expected = total - 2 * lost.total(reach[lost.value]) + distance.within(lost)
+    expected[expected < 1e-9 * total] = 0
+    return against, 1 - (len(who) - lost.sizes - 1) * divided(observed, expected)
+
+
+def _ordinal_without(study: Study, items: Tally, lost: Tally, people: Ints) -> Floats:
+    """The ranks move with the answers that leave, so each case needs its own distances."""
+    judgements, counts, sizes = study.judgements, items.sparse(), study.sizes
+    coincidences = (counts.T @ (counts * (1 / (sizes - 1))[:, None])).tocoo()
+    order = np.argsort(judgements.annotator, kind="stable")
+    rows_of = np.split(order, np.cumsum(np.bincount(judgements.annotator))[:-1])
+    alphas = np.full(len(rows_of), np.nan)
+    for person in people:
+        pool, cells = study.pool.copy(), slice(*lost.bounds[person : person + 2])
+        pool[lost.value[cells]] -= lost.count[cells]
+        if np.count_nonzero(pool) < 2:
+            continue
+        ranks, rows = midranks(pool) - pool.sum() / 2, rows_of[person]
+        theirs, size = counts[judgements.item[rows]], sizes[judgements.item[rows]]
+        sums, squares, own = theirs @ ranks, theirs @ ranks**2, ranks[judgements.value[rows]]
+        before = 2 * (size * squares - sums**2) / (size - 1)
+        after = divided(2 * ((size - 1) * (squares - own**2) - (sums - own) ** 2), size - 2.0, 0.0)
+        observed = coincidences.data @ (ranks[coincidences.row] - ranks[coincidences.col]) ** 2
+        observed += after.sum() - before.sum()
+        alphas[person] = 1 - (pool.sum() - 1) * observed / (2 * pool.sum() * (pool @ ranks**2))
+    return alphas

@@ -1,0 +1,164 @@
+"""What the annotators disagree about: items, pairs of labels, and kinds of span disagreement."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Any, Unpack
+
+import numpy as np
+
+from corpusmith.agreement.bootstrap import Statistic, estimate
+from corpusmith.agreement.breakdown import Breakdown, estimate_columns
+from corpusmith.agreement.marks import Meetings
+from corpusmith.agreement.pooled import mean_distance
+from corpusmith.agreement.study import Data, Options, Study
+from corpusmith.agreement.tally import Tally, divided, later_rows, ranges
+from corpusmith.core.arrays import Floats, Ints
+from corpusmith.core.errors import UsageError
+from corpusmith.core.estimate import Estimate
+
+_SHOWN_ANSWERS = 6
+_KINDS = ("missed", "wrong label", "wrong boundary", "wrong label and boundary")
+
+
+def by_item(data: Data, top: int | None = 20, **options: Unpack[Options]) -> Breakdown:
+    """The items with any disagreement, the most disputed first.
+
+    `disagreement` is the mean distance between two of the item's answers, in units of the
+    distance that chance gives for ordered labels and numbers; for spans and relations, 1 - F1.
+    """
+    study = Study.of(data, **options)
+    judgements, weight = study.judgements, study.sizes.astype(float)
+    apart = np.zeros(len(weight))
+    if study.layer.answers.has_offsets:
+        meetings = Meetings.of(study)
+        weight = meetings.by_item(meetings.unequal)
+        apart = divided(weight, meetings.by_item(meetings.marks), 0.0)
+    elif np.count_nonzero(study.pool) > 1:
+        (patterns, unit), pool = study.patterns, study.pool
+        apart = mean_distance(patterns.tally, study.metric)[unit]
+        if study.layer.scale not in (None, "nominal"):
+            apart = divided(apart, float(study.metric.to_pool(pool) @ pool / pool.sum() ** 2), 0.0)
+    disputed = np.flatnonzero(apart > 0)
+    chosen = disputed[np.lexsort((-weight[disputed], -apart[disputed].round(12)))][:top]
+    ends = np.cumsum(study.sizes)
+    columns = {
+        "item": judgements.items[chosen],
+        "answers": study.sizes[chosen],
+        "disagreement": apart[chosen],
+        "summary": [
+            _summary(study, item, judgements.value[ends[item] - study.sizes[item] : ends[item]])
+            for item in chosen
+        ],
+    }
+    return replace(Breakdown.of("item", columns, {}), total=len(disputed))
+
+
+def _summary(study: Study, item: int, value: Ints) -> str:
+    """The item's answers, or its marks that not everyone has, each with how many gave it."""
+    kind, values = study.layer.answers, study.judgements.values
+    given = Counter(values[np.sort(value)].tolist())
+    if kind.has_offsets:
+        marks = Counter((mark,) for answer in given.elements() for mark in answer)
+        given = Counter({mark: n for mark, n in sorted(marks.items()) if n < len(value)})
+    text = None if study.texts is None else study.texts.get(study.judgements.items[item])
+    counts = list(given.items()) if study.kind == "number" else given.most_common()
+    limit = len(counts) if study.kind == "number" else _SHOWN_ANSWERS // (1 + kind.has_offsets)
+    shown = [f"{kind.show(answer, text)} ×{count}" for answer, count in counts[:limit]]
+    return ", ".join(shown) + (f" and {len(counts) - limit:,} more" * (len(counts) > limit))
+
+
+def confusions(data: Data, top: int | None = 10, **options: Unpack[Options]) -> Breakdown:
+    """The two labels most often given in place of each other, counted over pairs of answers.
+
+    In sets, that is a label which only one answer has, with one which only the other has. In
+    spans, it is two spans that overlap and have no better partner.
+    """
+    study = Study.of(data, **options)
+    if study.kind == "number":
+        raise UsageError("Numbers have no labels to confuse. Use --by item.")
+    events: list[tuple[int, Hashable, float]] = []
+    unit = np.arange(len(study.sizes))
+    if study.layer.answers.has_offsets:
+        found = zip(Meetings.of(study).item.tolist(), _differences(study), strict=True)
+        events = [(item, pair, 1) for item, (_, pairs) in found for pair in pairs]
+    elif len(study.paired):
+        patterns, unit = study.patterns
+        tally, labels_in = patterns.tally, study.layer.answers.labels_in
+        sets = [set(labels_in(answer)) for answer in study.judgements.values]
+        one, other = ranges(*later_rows(tally.group[: tally.bounds[len(patterns.weights)]]))
+        parts = tally.group[one], tally.value[one], tally.value[other]
+        amounts = (tally.count[one] * tally.count[other]).tolist()
+        events = [
+            (group, tuple(sorted(pair)), amount)
+            for group, a, b, amount in zip(*(part.tolist() for part in parts), amounts, strict=True)
+            for pair in product(sets[a] - sets[b], sets[b] - sets[a])
+        ]
+    keys: list[Any] = sorted({key for _, key, _ in events})  # type: ignore[type-var]
+    tally, counts = _tallied(events, keys, unit)
+    chosen = np.argsort(-counts, kind="stable")[:top]
+    columns = {
+        "a": [keys[at][0] for at in chosen],
+        "b": [keys[at][1] for at in chosen],
+        "count": counts[chosen].astype(np.int64),
+        **estimate_columns("share", [_share(study, tally, unit, at) for at in chosen]),
+    }
+    return replace(Breakdown.of("confusion", columns, {"share": "Share"}), total=len(keys))
+
+
+def disagreements(data: Data, **options: Unpack[Options]) -> Breakdown:
+    """How two annotators' spans or relations differ where they do, counted over all pairs."""
+    study = Study.of(data, **options)
+    if not study.layer.answers.has_offsets:
+        raise UsageError("Only spans and relations can be missed or have a wrong boundary.")
+    events: list[tuple[int, Hashable, float]] = [
+        (item, kind, count)
+        for item, (counts, _) in zip(Meetings.of(study).item, _differences(study), strict=True)
+        for kind, count in zip(_KINDS, counts, strict=True)
+        if count
+    ]
+    unit = np.arange(len(study.sizes))
+    tally, counts = _tallied(events, _KINDS, unit)
+    shares = [_share(study, tally, unit, at) for at in range(len(_KINDS))]
+    columns = {
+        "kind": _KINDS,
+        "count": counts.astype(np.int64),
+        **estimate_columns("share", shares),
+    }
+    return Breakdown.of("disagreement", columns, {"share": "Share"})
+
+
+def _differences(study: Study) -> Any:
+    """For each meeting, the count of each kind of disagreement, and the labels confused."""
+    from corpusmith.metrics.matching import differences
+
+    def compare(one: Any, other: Any) -> tuple[tuple[int, ...], list[tuple[str, ...]]]:
+        found = differences(one, other)
+        paired = (found.label, found.boundary, found.label_and_boundary)
+        relabelled = [(a.label, b.label) for a, b in (*found.label, *found.label_and_boundary)]
+        counts = (len(found.missed) + len(found.spurious), *map(len, paired))
+        return counts, [tuple(sorted(pair)) for pair in relabelled if pair[0] != pair[1]]
+
+    if "differences" not in study.kept:
+        study.kept["differences"] = Meetings.of(study).each(compare)
+    return study.kept["differences"]
+
+
+def _tallied(
+    events: Sequence[tuple[int, Hashable, float]], keys: Sequence[Hashable], unit: Ints
+) -> tuple[Tally, Floats]:
+    """Events by unit and key, and each key's count over all items."""
+    places, weights = {key: at for at, key in enumerate(keys)}, np.bincount(unit).astype(float)
+    group, value, amount = (
+        np.array([(g, places[k], n) for g, k, n in events], dtype=np.int64).reshape(-1, 3).T
+    )
+    tally = Tally.of(group, value, len(weights), max(len(keys), 1), amount.astype(float))
+    return tally, tally.pooled(weights)[: len(keys)]
+
+
+def _share(study: Study, tally: Tally, unit: Ints, key: int) -> Estimate:
+    if not tally.sizes.any():
+        return Estimate(None, undefined="there is no disagreement")
+    others = tally.total((tally.value != key).astype(float))
+    return estimate(Statistic.of_ratio(others[unit], tally.sizes[unit]), *study.resampling)

@@ -1,0 +1,97 @@
+"""Agreement within groups of answers, such as rounds, and whether it changed between two."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from corpusmith.agreement.bootstrap import Undefined, differences, limits
+from corpusmith.agreement.breakdown import Breakdown, estimate_columns
+from corpusmith.agreement.front import figures_of
+from corpusmith.agreement.registry import MEASURES, Measure, chosen_measures, default_measures
+from corpusmith.agreement.study import Data, Options, Study
+from corpusmith.core.errors import UsageError, choose
+from corpusmith.core.estimate import Estimate
+from corpusmith.core.progress import task
+
+
+@dataclass(frozen=True)
+class Change:
+    """A measure's later value minus its earlier one. `p` is two-sided."""
+
+    measure: str
+    title: str
+    difference: Estimate
+    p: float | None
+    significant: bool
+    shared_items: int
+
+
+def by_group(
+    groups: Mapping[str, Data], measures: Iterable[str] | str = (), **options: Unpack[Options]
+) -> Breakdown:
+    """`measures` in each group; by default the first two of the layer's. The ICC is one-way."""
+    studies = [Study.of(data, **options) for data in groups.values()]
+    names = [measures] if isinstance(measures, str) else list(dict.fromkeys(measures))
+    entries = [choose(MEASURES, name, "measure") for name in names]
+    if studies and not entries:
+        entries = default_measures(studies[0])[:2]
+    rows = []
+    with task("Measuring each group", len(studies)) as advance:
+        for study in studies:
+            rows.append([_figure(entry, study) for entry in entries])
+            advance(1)
+    columns: dict[str, Any] = {
+        "group": list(groups),
+        "items": [len(study.paired.items) for study in studies],
+        "annotators": [len(study.paired.annotators) for study in studies],
+        "dropped": [len(study.sizes) - len(study.paired.items) for study in studies],
+    }
+    titles = {}
+    for place, entry in enumerate(entries):
+        columns |= estimate_columns(entry.name, [row[place] for row in rows])
+        titles[entry.name] = entry.title_for(studies[0]) if studies else entry.title
+    return Breakdown.of("group", columns, titles | ({"icc": "ICC(1,1)"} if "icc" in titles else {}))
+
+
+def _figure(entry: Measure, study: Study) -> Estimate:
+    if reason := entry.misfit(study):
+        return Estimate(None, undefined=reason)
+    # Groups may differ in design, and only the one-way ICC fits every design.
+    return next(f for f in figures_of(entry, study) if f.name in (entry.name, "icc_1_1"))
+
+
+def change(
+    before: Data, after: Data, measure: str | None = None, **options: Unpack[Options]
+) -> Change:
+    """Whether a measure, by default α or F1, differs by more than the choice of items explains.
+
+    An item that both have is resampled as one, so a round that repeats items is a paired test.
+    """
+    studies = [Study.of(data, **options) for data in (before, after)]
+    entry = chosen_measures(studies[1], measure or ())[0]
+    if entry.statistic is None:
+        raise UsageError("A change cannot be tested for the ICC. Use --measure alpha.")
+    chosen_measures(studies[0], entry.name)
+    title, (confidence, resamples, seed) = entry.title_for(studies[1]), studies[1].resampling
+    codes, items = pd.factorize(np.concatenate([study.judgements.items for study in studies]))
+    places = np.split(codes, [len(studies[0].sizes)])
+    compared = [place[study.sizes > 1] for place, study in zip(places, studies, strict=True)]
+    shared = len(np.intersect1d(*compared))
+    try:
+        statistics = [entry.statistic(study).checked() for study in studies]
+    except Undefined as reason:
+        return Change(entry.name, title, Estimate(None, undefined=str(reason)), None, False, shared)
+    units = [np.full(len(items), -1, dtype=np.intp) for _ in studies]
+    for unit, place, statistic in zip(units, places, statistics, strict=True):
+        unit[place] = statistic.unit
+    draws = differences(statistics, units, resamples, seed)
+    value = statistics[1].value - statistics[0].value
+    low, high = limits(draws, value, confidence)
+    # As for the interval, the less certain of the two sets of draws decides.
+    contrary = (np.sign(value) * draws <= 1e-12).sum(axis=1).max()
+    p = min(1.0, 2 * (1 + int(contrary)) / (resamples + 1))
+    significant = (low > 1e-12 or high < -1e-12) and p < 1 - confidence
+    return Change(entry.name, title, Estimate(value, low, high), p, significant, shared)

@@ -1,0 +1,23 @@
+"""A square table of weights: the labels in its first row and its first column."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from corpusmith.core.errors import DataError, listed
+from corpusmith.formats.cells import ids_in, numbers_in
+from corpusmith.formats.findings import Findings
+from corpusmith.formats.options import ReadOptions
+from corpusmith.formats.reader import read_table
+
+
+def read_weights(path: str | Path) -> pd.DataFrame:
+    options, findings = ReadOptions(), Findings()
+    table = read_table(path, options, findings)
+    corner, *names = table.columns
+    labels = pd.Index(ids_in(table, corner, findings).cells())
+    cells = {name: numbers_in(table, name, options, findings).cells() for name in names}
+    findings.check()
+    if labels.has_duplicates:
+        raise DataError(f"{path}: {listed(labels[labels.duplicated()])} has two rows. Keep one.")
+    return pd.DataFrame(cells, index=labels, dtype=float)

@@ -1,0 +1,83 @@
+"""Where the disagreement is, laid out for reading."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from corpusmith.agreement import Breakdown, Change
+from corpusmith.core.estimate import Estimate
+from corpusmith.report.view import Table, View, figure, interval
+
+_DIGITS = 3
+_TITLES = {
+    "item": "The most disputed items",
+    "confusion": "The labels most often confused, over pairs of answers",
+    "disagreement": "How two annotators disagree, over pairs of answers",
+}
+_WORDS = {"a", "b", "annotator", "label", "item", "group", "kind", "summary"}
+
+
+def interval_header(confidence: float) -> str:
+    return f"{100 * confidence:g}% interval"
+
+
+def breakdown_view(result: Breakdown, confidence: float, top: int | None = None) -> View:
+    name = result.by.removeprefix("field:")
+    title = _TITLES.get(result.by, f"By {name}")
+    if result.by in ("pair", "annotator") and top is not None and result.total > top:
+        # By the upper end, so that a pair with two items does not crowd out a real problem.
+        surest = result.frame.sort_values(f"{next(iter(result.figures))}_high", kind="stable")
+        result = replace(result, frame=result.frame.loc[sorted(surest.index[:top])])
+        title += ", those who most surely agree least"
+    if not result.total:
+        return [f"{title}: none."]
+    if len(result.frame) < result.total:
+        title += f" ({len(result.frame):,} of {result.total:,}; --top 0 shows all)"
+    headers, align = [], ""
+    for column in result.columns:
+        if column in result.figures:
+            headers += [result.figures[column], interval_header(confidence)]
+        else:
+            headers.append(name if column == "group" else column)
+        align = align.ljust(len(headers), "l" if column in _WORDS else "r")
+    rows = list(result.rows())
+    cells = [[text for item in row.items() for text in _cells(*item)] for row in rows]
+    reasons = {row[column].undefined: None for row in rows for column in result.figures}
+    return [
+        Table(headers, cells, title, align),
+        *(f"Undefined where {reason}." for reason in reasons if reason),
+    ]
+
+
+def _cells(column: str, cell: Any) -> list[str]:
+    if isinstance(cell, Estimate):
+        return [figure(cell.value, _DIGITS), interval(cell, _DIGITS)]
+    if column in _WORDS:
+        return [str(cell)]
+    if column == "change":
+        return ["–" if cell is None else f"{round(cell, 4) + 0.0:+.4f}"]
+    return [figure(cell, _DIGITS) if isinstance(cell, float) else f"{cell:,}"]
+
+
+def changes_table(changes: Mapping[tuple[str, str], Change], confidence: float) -> Table:
+    rows = [
+        [
+            before,
+            after,
+            f"{change.shared_items:,}",
+            *_cells("difference", change.difference),
+            "–" if change.p is None else figure(change.p, _DIGITS),
+            _verdict(change),
+        ]
+        for (before, after), change in changes.items()
+    ]
+    headers = ["from", "to", "shared items", "change", interval_header(confidence), "p", "verdict"]
+    return Table(headers, rows, f"Change in {next(iter(changes.values())).title}", "llrrrrl")
+
+
+def _verdict(change: Change) -> str:
+    if change.difference.value is None:
+        return f"in one round, {change.difference.undefined}"
+    if not change.significant:
+        return "no clear change"
+    return "rose" if change.difference.value > 0 else "fell"
