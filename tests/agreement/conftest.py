@@ -43,3 +43,27 @@ def simulated():
         return np.where(rng.random(shape) < missing, None, answers + 1)
 
     return ratings
+
+
+@pytest.fixture(scope="session")
+def marked():
+    """Items × annotators of spans on 60 characters: noisy copies of an item's own, or None."""
+
+    def ratings(seed, items=12, annotators=3, missing=0.0):
+        rng = np.random.default_rng(seed)
+
+        def span():
+            start = int(rng.integers(50))
+            return (start, start + int(rng.integers(1, 11)), str(rng.choice(["A", "B"])))
+
+        def answer(own):
+            kept = [(s, min(e + int(rng.integers(4) == 0), 60), label) for s, e, label in own]
+            return [mark if rng.random() < 0.7 else span() for mark in kept if rng.random() < 0.9]
+
+        owns = [[span() for _ in range(rng.integers(4))] for _ in range(items)]
+        return [
+            [None if rng.random() < missing else answer(own) for _ in range(annotators)]
+            for own in owns
+        ]
+
+    return ratings

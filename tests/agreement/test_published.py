@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from corpusmith import agreement
-from corpusmith.agreement.distances import SET_DISTANCES
+from corpusmith.agreement.distances import SET_DISTANCES, WEIGHTS, Nominal
+from corpusmith.agreement.pairs import kappa_ratios
 
 LINES = Path(__file__).with_name("published.jsonl").read_text(encoding="utf-8").splitlines()
 EXAMPLES = [json.loads(line) for line in LINES]
@@ -77,3 +78,29 @@ def test_an_icc_and_its_limits_equal_the_published_ones(rated, example, key, exp
 def test_a_set_distance_equals_its_published_value(example, key, expected):
     sets = [tuple(map(str, example["data"][side])) for side in "ab"]
     assert SET_DISTANCES[key.split("_")[0]](sets).matrix[0, 1] == expected
+
+
+@pytest.mark.parametrize(("example", "key", "expected"), figures("unitizing"))
+def test_unitizing_alpha_equals_its_published_value(rated, example, key, expected):
+    _, label, part = [*key.split("."), None, None][:3]
+    data = example["data"]
+    answers = [
+        [(s, e, name) for who, name, s, e in data["units"] if who == one and label in (name, None)]
+        for one in data["annotators"]
+    ]
+    texts = {"i0": "x" * data["length"]}
+    figure = agreement.coefficient(rated([answers]), "unitizing_alpha", texts=texts, resamples=100)
+    assert {"Do": figure.observed, "De": figure.expected}.get(part, figure.value) == expected
+
+
+@pytest.mark.parametrize(
+    ("example", "key", "expected"),
+    figures("table", wanted=lambda key: key.endswith(".se_table")),
+)
+def test_the_standard_error_behind_a_pairs_interval_is_the_published_one(example, key, expected):
+    table = np.array(example["data"]["table"], dtype=float)
+    weights = WEIGHTS.get(key.split(".")[0].rsplit("_", 1)[1])
+    distance = weights(np.arange(len(table), dtype=float)) if weights else Nominal(len(table))
+    rows, columns = np.nonzero(table)
+    _, variance = kappa_ratios(distance, 0 * rows, rows, columns, table[rows, columns], 1)
+    assert variance[0] ** 0.5 == expected

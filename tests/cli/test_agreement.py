@@ -93,3 +93,75 @@ def test_the_dynasent_labels_give_the_figures_of_the_peers(cli, data):
     assert values(outcome)["alpha"] == approx(0.5883, abs=5e-5)
     assert values(outcome)["fleiss"] == approx(0.5882, abs=5e-5)
     assert (outcome.json["items"], outcome.json["annotators"]) == (1101, 103)
+
+
+def test_the_gate_prints_the_result_and_exits_with_3_below_the_lower_end(cli, write):
+    write("a.csv", table("a b " * 5, "a b " * 5))
+    failed = cli("agreement a.csv --min 0.8 --json", code=3)
+    assert (values(failed)["alpha"], failed.json["gate"]["passed"]) == (1, False)
+    assert "below 0.8" in failed.err
+    write("b.csv", table("a b " * 50, "a b " * 50))
+    assert "is met" in cli("agreement b.csv --min 0.8").out
+
+
+def test_the_gate_judges_every_measure_that_is_named(cli, write):
+    write("a.csv", table("n " * 200, "n " * 199 + "y"))
+    cli("agreement a.csv --measure percent --min 0.9")
+    cli("agreement a.csv --measure percent --measure alpha --min 0.9", code=3)
+
+
+def test_a_field_of_a_file_makes_groups(cli, write):
+    rows = table("a b a a b", "a b b a b").splitlines()
+    topics = {"it": "topic", "i0": "x", "i1": "x", "i2": "x", "i3": "", "i4": ""}
+    write("a.csv", "".join(f"{row},{topics[row[:2]]}\n" for row in rows))
+    groups = cli("agreement a.csv --by field:topic --json").json["by"]["field:topic"]["rows"]
+    assert {row["group"]: row["alpha"]["value"] for row in groups} == approx(
+        {"(none)": 1, "x": 4 / 9}
+    )
+    assert "Choose from" in cli("agreement a.csv --by topic", code=2).err
+
+
+def test_each_round_keeps_its_own_answers_and_a_change_is_tested(cli, write):
+    cli("import annotations --round one", write("1.csv", table("a b a " * 30, "a b b " * 30)))
+    cli("import annotations --round two", write("2.csv", table("a b a " * 30, "a b a " * 30)))
+    result = cli("agreement --by round --json").json
+    assert [row["percent"]["value"] for row in result["by"]["round"]["rows"]] == approx([2 / 3, 1])
+    (change,) = result["changes"]
+    assert (change["before"], change["after"], change["significant"]) == ("one", "two", True)
+    assert "rose" in cli("agreement --by round").out
+    assert "|rounds:one|" in cli("agreement --round one").out
+
+
+def test_weights_come_from_a_square_table_in_a_file(cli, write):
+    write("a.csv", table("low mid high low mid high", "mid mid high low high mid"))
+    write("w.csv", ",low,mid,high\nlow,0,1,4\nmid,1,0,1\nhigh,4,1,0\n")
+    assert values(cli("agreement a.csv --weights w.csv --json"))["cohen"] == approx(4 / 7)
+    assert "linear, quadratic or a file" in cli("agreement a.csv --weights cubic", code=2).err
+
+
+@pytest.mark.parametrize("medium", ["", "--markdown", "--latex"])
+@pytest.mark.parametrize("layer", ["entities", "relations"])
+def test_spans_and_relations_are_broken_down_in_every_medium(cli, root, layer, medium):
+    notices = root / "corpora" / "notices"
+    cli("init --scheme", notices / "scheme.toml")
+    cli("import items", notices / "items.jsonl")
+    cli("import annotations", notices / "annotations.jsonl")
+    by = "--by pair --by annotator --by label --by item --by field:source --width 0.05"
+    out = cli(f"agreement --layer {layer} {by} {medium} --resamples 100").out
+    for words in ("Pairwise", "wrong boundary", "sim04", "most disputed", "By source", "more."):
+        assert words in out
+    assert "missing" not in out
+
+
+@pytest.mark.parametrize(
+    ("path", "options"),
+    [
+        ("multilabel/varierr_nli.csv", "--kind multilabel"),
+        ("multilabel/convabuse_types.csv", "--kind multilabel --on-conflict last"),
+        ("ratings/snow_valence/labels.csv", "--scale interval"),
+        ("ratings/snow_anger/labels.csv", "--scale ratio"),
+    ],
+)
+def test_alpha_on_public_sets_and_ratings_is_the_packages(cli, data, path, options):
+    result = cli(f"agreement {options} --measure alpha --verify --json", data / path).json
+    assert result["verification"]["ours"] == approx(result["verification"]["theirs"])

@@ -82,7 +82,7 @@ def _marked(study: Study) -> tuple[Estimates, Floats]:
 
     def left_without(amounts: Floats) -> Floats:
         weighted = amounts * meetings.weights
-        return weighted.sum() - np.bincount(who, per_answer(weighted), people).astype(float)
+        return float(weighted.sum()) - np.bincount(who, per_answer(weighted), people).astype(float)
 
     unequal, marks = meetings.unequal, meetings.marks
     once = np.ones(len(who))

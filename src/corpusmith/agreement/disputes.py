@@ -29,8 +29,9 @@ def by_item(data: Data, top: int | None = 20, **options: Unpack[Options]) -> Bre
     distance that chance gives for ordered labels and numbers; for spans and relations, 1 - F1.
     """
     study = Study.of(data, **options)
-    judgements, weight = study.judgements, study.sizes.astype(float)
-    apart = np.zeros(len(weight))
+    judgements = study.judgements
+    weight: Floats = study.sizes.astype(float)
+    apart: Floats = np.zeros(len(weight))
     if study.layer.answers.has_offsets:
         meetings = Meetings.of(study)
         weight = meetings.by_item(meetings.unequal)
@@ -78,7 +79,7 @@ def confusions(data: Data, top: int | None = 10, **options: Unpack[Options]) -> 
     study = Study.of(data, **options)
     if study.kind == "number":
         raise UsageError("Numbers have no labels to confuse. Use --by item.")
-    events: list[tuple[int, Hashable, float]] = []
+    events: list[tuple[int, Any, float]] = []
     unit = np.arange(len(study.sizes))
     if study.layer.answers.has_offsets:
         found = zip(Meetings.of(study).item.tolist(), _differences(study), strict=True)
@@ -95,7 +96,7 @@ def confusions(data: Data, top: int | None = 10, **options: Unpack[Options]) -> 
             for group, a, b, amount in zip(*(part.tolist() for part in parts), amounts, strict=True)
             for pair in product(sets[a] - sets[b], sets[b] - sets[a])
         ]
-    keys: list[Any] = sorted({key for _, key, _ in events})  # type: ignore[type-var]
+    keys: list[Any] = sorted({key for _, key, _ in events})
     tally, counts = _tallied(events, keys, unit)
     chosen = np.argsort(-counts, kind="stable")[:top]
     columns = {

@@ -79,7 +79,7 @@ def change(
     codes, items = pd.factorize(np.concatenate([study.judgements.items for study in studies]))
     places = np.split(codes, [len(studies[0].sizes)])
     compared = [place[study.sizes > 1] for place, study in zip(places, studies, strict=True)]
-    shared = len(np.intersect1d(*compared))
+    shared = len(np.intersect1d(compared[0], compared[1]))
     try:
         statistics = [entry.statistic(study).checked() for study in studies]
     except Undefined as reason:

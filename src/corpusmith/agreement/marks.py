@@ -13,7 +13,7 @@ import numpy as np
 from corpusmith.agreement.bootstrap import Statistic, Undefined
 from corpusmith.agreement.study import Study
 from corpusmith.agreement.tally import divided, later_rows, ranges
-from corpusmith.core.arrays import Floats, Ints, objects
+from corpusmith.core.arrays import Floats, Ints, Objects, objects
 from corpusmith.core.judgements import Judgements
 from corpusmith.core.progress import task
 
@@ -50,20 +50,20 @@ class Meetings:
         """How many marks the two answers have together."""
         lengths = np.array([len(answer) for answer in self.judgements.values], dtype=float)
         value = self.judgements.value
-        return lengths[value[self.left]] + lengths[value[self.right]]
+        return np.take(lengths, value[self.left]) + np.take(lengths, value[self.right])
 
     @cached_property
     def unequal(self) -> Floats:
         """How many of those marks the other answer lacks."""
-        return self.each(lambda one, other: len(set(one).symmetric_difference(other))).astype(float)
+        return self.each(lambda one, other: len(set(one) ^ set(other))).astype(float)
 
-    def each(self, compare: Callable[[Any, Any], Any]) -> Any:
+    def each(self, compare: Callable[[Any, Any], Any]) -> Objects:
         """`compare` for every meeting, run once for each distinct two answers, in their order."""
         values, value = self.judgements.values, self.judgements.value
         one, other = value[self.left], value[self.right]
         keys = np.minimum(one, other) * len(values) + np.maximum(one, other)
         cases, case = np.unique(keys, return_inverse=True)
-        results = []
+        results: list[Any] = []
         with task("Comparing answers", len(cases)) as advance:
             for start in range(0, len(cases), 1000):
                 some = cases[start : start + 1000]
@@ -86,7 +86,7 @@ class Meetings:
         if not self.complete:
             return np.ones(len(self.left))
         pair = self.pairs[0]
-        return divided(np.ones(len(pair)), np.bincount(pair, self.marks)[pair], 0.0)
+        return divided(np.ones(len(pair)), np.bincount(pair, self.marks).astype(float)[pair], 0.0)
 
 
 def exact_f1(study: Study) -> Statistic:

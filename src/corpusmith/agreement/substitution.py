@@ -82,7 +82,7 @@ def alt_test(
         )
 
     def mean(per_answer: Floats | Bools) -> Floats:
-        return np.bincount(who, per_answer)[tested] / load[tested]
+        return divided(np.bincount(who, per_answer).astype(float), load)[tested]
 
     advantage = human_wins.astype(float) - model_wins
     p = _p_values(mean(advantage), mean(advantage**2), load[tested], epsilon)
@@ -183,7 +183,7 @@ def _discoveries(p: Floats, fdr: float) -> Bools:
     """Benjamini & Yekutieli (2001), which holds however the tests depend on each other."""
     ranks, ordered = np.arange(1, len(p) + 1), np.sort(p)
     passing = ordered[ordered <= ranks * fdr / (len(p) * (1 / ranks).sum())]
-    return p <= passing.max(initial=-1.0)
+    return p <= float(passing.max(initial=-1.0))
 
 
 def _notes(tested: int, skipped: int) -> tuple[str, ...]:

@@ -1,0 +1,65 @@
+import pytest
+from pytest import approx  # noqa: PT013
+
+from corpusmith import agreement
+from corpusmith.core.errors import UsageError
+
+
+def test_the_gate_goes_by_the_lower_end_and_not_the_value(rated, simulated):
+    figure = agreement.alpha(rated(simulated(0)))
+    assert agreement.gate([figure], figure.low).passed
+    failed = agreement.gate([figure], (figure.low + figure.value) / 2)
+    assert not failed.passed
+    assert "more items may settle it" in failed.failures[0]
+    with pytest.raises(UsageError, match=r"like 0\.8"):
+        agreement.gate([figure], 80)
+
+
+def test_an_undefined_figure_passes_no_gate(typed):
+    figure = agreement.alpha(typed("a a", "a a"))
+    assert not agreement.gate([figure], 0).passed
+    assert agreement.items_needed(figure, 0.1).items is None
+
+
+def test_the_items_said_to_be_needed_give_about_that_width(rated, simulated):
+    needed = agreement.items_needed(agreement.alpha(rated(simulated(0, items=200))), 0.04)
+    larger = agreement.alpha(rated(simulated(0, items=needed.items)))
+    assert needed.more == needed.items - 200
+    assert larger.high - larger.low == approx(0.04, rel=0.12)
+
+
+def test_a_real_rise_is_found(rated, simulated):
+    before, after = (rated(simulated(0, items=200, copying=share)) for share in (0.6, 0.9))
+    rise = agreement.change(before, after)
+    gain = agreement.alpha(after).value - agreement.alpha(before).value
+    assert (rise.difference.value, rise.significant) == (approx(gain), True)
+    assert 0 < rise.p < 0.01
+
+
+def test_chance_is_seldom_called_a_change(rated, simulated):
+    alarms = 0
+    for seed in range(40):
+        frame = rated(simulated(seed, items=100))
+        alarms += agreement.change(frame[:200], frame[200:], resamples=200).significant
+    assert alarms <= 5  # 2 are expected, and more than 5 have a chance of 1.4%
+
+
+def test_repeated_items_are_paired(rated, simulated):
+    before = rated(simulated(0, items=200))
+    apart = agreement.change(before, before.assign(item=before["item"] + "'")).difference
+    same = agreement.change(before, before)
+    assert (same.p, same.significant, same.shared_items) == (1, False, 200)
+    assert 0 < same.difference.high < apart.high / 4
+
+
+def test_a_change_from_an_undefined_figure_is_undefined(typed):
+    result = agreement.change(typed("a a", "a a"), typed("a b", "a b"))
+    assert (result.p, result.significant) == (None, False)
+    assert "every answer" in result.difference.undefined
+
+
+def test_each_group_is_measured_alone_and_a_misfit_is_undefined(typed):
+    groups = {"two": typed("a b a", "a b b"), "three": typed("a b", "a b", "a a")}
+    two, three = agreement.by_group(groups, ["cohen"]).rows()
+    assert (two["group"], two["items"], two["cohen"].value) == ("two", 3, approx(2 / 5))
+    assert "two annotators" in three["cohen"].undefined
