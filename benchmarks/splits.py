@@ -1,6 +1,6 @@
 """Our folds beside `StratifiedGroupKFold` and `iterative-stratification`, on simulated corpora.
 
-Run `python -m benchmarks.splits [groups] [sets] [speed]`. Each pair of figures is ours / the peer's.
+Run `python -m benchmarks.splits [groups] [sets] [speed]`. Figures come as ours / the peer's.
 """
 
 import sys
@@ -25,7 +25,7 @@ GROUP_SIZES = {
 
 
 def grouped_corpus(seed, sizes, likeness, items=2000, groups=60):
-    """Each group has label shares of its own: the lower `likeness`, the further from the whole's."""
+    """Each group has label shares of its own: the higher `likeness`, the nearer the whole's."""
     rng = np.random.default_rng(seed)
     weights = GROUP_SIZES[sizes](rng, groups)
     group = np.repeat(

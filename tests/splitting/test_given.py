@@ -39,7 +39,7 @@ def test_mending_moves_a_leak_to_the_largest_part():
 
 
 def test_mending_sends_a_new_item_to_its_group_whatever_part_it_names():
-    given = pd.Series("train test test test".split(), list("abcd"))
+    given = pd.Series(["train", "test", "test", "test"], list("abcd"))
     old = splitting.as_given(population("ab"), table("ab", "train test"))
     grown = splitting.extend_as_given(population("abcd", group="xyxz"), old, given, mend=True)
     assert parts_of(grown) == {"train": "ac", "test": "bd"}
