@@ -218,6 +218,14 @@ def test_a_blind_part_is_shuffled_and_scored_under_its_public_ids(grow, cli, wri
     cli("score v1/sample_submission.csv --release v1 --part test")
 
 
+def test_truth_that_another_release_gives_or_withholds_is_pointed_out(grow, cli):
+    cli("split create main")
+    assert "withholds" not in cli("release create v1 --out v1 --blind test").err
+    warnings = cli("release create v2 --out v2 --blind dev").err
+    assert '"v1" gives the truth of 4 items that this one withholds' in warnings
+    assert 'This gives the truth of 4 items that release "v1" withholds' in warnings
+
+
 def test_a_field_that_gives_a_blind_part_away_is_pointed_out(corpus, write, cli):
     rows = [{**row, "stars": 1 + 4 * (n % 2)} for n, row in enumerate(items(range(20)))]
     corpus.imports.items(write("items.jsonl", rows))

@@ -69,7 +69,7 @@ class Releases(Workflow):
         allow_stale: bool = False,
     ) -> Written:
         """Freeze a split and write its folder. `about` fills the card's blanks."""
-        from corpusmith.corpus.releasing import editions, freezing, official
+        from corpusmith.corpus.releasing import editions, freezing, official, secrecy
 
         layers, blind, metrics, formats, fields = (
             [names] if isinstance(names, str) else list(dict.fromkeys(names))
@@ -97,6 +97,10 @@ class Releases(Workflow):
                     facts=replace(frozen.facts, about=about or {}),
                 )
                 made = editions.make(frozen, contents, blind, keep_ids=keep_ids)
+                notes = [*frozen.notes, *made.notes]
+                for earlier in self.list():
+                    if blind or earlier.blind:
+                        notes += secrecy.exposure(frozen.release, blind, self.load(earlier.name))
                 files = made.files[stored.PUBLISHED]
                 sizes = {part: len(items) for part, items in frozen.release.parts.items()}
                 summary = ReleaseSummary(
@@ -119,7 +123,7 @@ class Releases(Workflow):
                 draft.discard()
             raise
         draft.publish()
-        return Written(summary, str(out), tuple(sorted(files)), blind, frozen.notes + made.notes)
+        return Written(summary, str(out), tuple(sorted(files)), blind, tuple(notes))
 
     def export(self, name: str, out: str | Path, *, unblind: bool = False) -> Written:
         """Write the folder again, byte for byte; with `unblind`, with its blind parts' truth."""

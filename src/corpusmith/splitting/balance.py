@@ -88,7 +88,9 @@ def assess(
     split = split.over(population.items)
     leaks = find_leaks(population, split, examples)
     targets = _targets(design, split)
+    sources = population.strata
     if split.folds > _MOST_FOLDS or (design is not None and design.leave_one_out):
+        sources = sources if len(split.parts) > split.folds else ()
         pooled = np.maximum(split.part[:1] - split.folds + 1, 0)
         names = (f"{split.folds:,} folds", *split.parts[split.folds :])
         split, targets = Split(split.items, names, pooled), None
@@ -104,9 +106,9 @@ def assess(
         for repeat in range(split.repeats)
         for index, (name, size) in enumerate(zip(split.parts, split.sizes(repeat), strict=True))
     ]
-    strata = [_shares(population, each, split, parts) for each in population.strata]
+    strata = [_shares(population, each, split, parts) for each in sources]
     notes = _size_notes(population, parts, design)
-    for source, shares in zip(population.strata, strata, strict=True):
+    for source, shares in zip(sources, strata, strict=True):
         if source.balanced and (note := _share_note(population, shares, parts)):
             notes.append(note)
     return Balance(len(population), tuple(parts), tuple(strata), tuple(leaks), tuple(notes))
@@ -201,6 +203,8 @@ def _size_notes(
                 f"{population.describe_unit(int(sizes.argmax()))}, has {sizes.max():,} items "
                 f"({sizes.max() / len(population):.0%})"
             )
+            if not exact and any(each.balanced for each in population.strata):
+                note += ". Sizes also give way a little where that evens out the label shares"
         notes.append(note + ".")
     return notes
 

@@ -25,7 +25,7 @@ from corpusmith.splitting import UNUSED, Split
 from corpusmith.store import counting
 from corpusmith.store.items import read_items
 from corpusmith.store.splits import StoredSplit
-from corpusmith.store.truth import truth_selection
+from corpusmith.store.truth import Adjudication, last_adjudication, truth_selection
 
 NOT_PLACED = "in no part of the split"
 _MOST_FOLD_FILES = 50
@@ -162,10 +162,11 @@ def _facts(
     per_item = pd.Series(released.answers_per_item(), pd.Index(released.items, dtype=object))
     support = per_item.reindex(truth.index, fill_value=0)
     people = every.weighed.roster.by_name
-    methods = Counter(
-        f"a recorded decision, {method}" if manual and method != "import" else method
-        for method, manual in zip(truth["method"].tolist(), truth["manual"].tolist(), strict=True)
-    )
+    run = last_adjudication(stock.tx, stock.scheme.layer_ids[released.layer.name])
+    ways = Counter(zip(truth["method"].tolist(), truth["manual"].tolist(), strict=True))
+    methods: Counter[str] = Counter()
+    for (method, manual), count in ways.items():
+        methods[_way(method, manual, run)] += count
     return LayerFacts(
         len(truth),
         dict(sorted(methods.items())),
@@ -176,6 +177,17 @@ def _facts(
         int(truth["stale"].notna().sum()),
         *_agreement(stock, every),
     )
+
+
+def _way(method: str, manual: bool, run: Adjudication | None) -> str:
+    """How some truth was reached, for a reader who does not know our methods' names."""
+    if manual:
+        return "import from a file" if method == "imported" else "a decision on the single item"
+    if run is None or run.method != method:
+        return method
+    chosen = run.summary.get("chosen", method)
+    way = method if chosen == method else f"{method}, which chose {chosen}"
+    return way + ", with ties settled at random" * (run.settings.get("ties") == "random")
 
 
 def _agreement(stock: Stock, every: counting.Counted) -> tuple[dict[str, Estimate], int]:

@@ -226,7 +226,7 @@ def _left_out(reasons: Mapping[str, int]) -> str:
 
 def _process(layer: Layer, facts: LayerFacts) -> list[str]:
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in facts.annotators.items())
-    methods = ", ".join(f"{inline(method)} ({count:,})" for method, count in facts.methods.items())
+    methods = "; ".join(f"{inline(method)} ({count:,})" for method, count in facts.methods.items())
     lines = [f"**Question:** {inline(layer.question)}"] if layer.question else []
     lines += [
         f"**Kind:** {layer.kind}" + (f", {layer.scale}" if layer.scale else ""),

@@ -25,11 +25,11 @@ def write_conll(
     """Items as (id, text, spans), untagged where spans is None; and how many spans did not fit."""
     lines, lost = [], 0
     for item, text, spans in rows:
-        flat = _flat(spans or (), text)
-        lost += len(spans or ()) - len(flat)
+        kept = flat(spans or (), text)
+        lost += len(spans or ()) - len(kept)
         lines.append(f"# item = {' '.join(item.split())}")
         position = 0
-        for span in flat:
+        for span in kept:
             lines += [f"{token}\tO" for token in tokens.findall(text, position, span.start)]
             label = "_".join(span.label.split())
             lines += [
@@ -43,7 +43,7 @@ def write_conll(
     return "".join(f"{line}\n" for line in lines).encode(), lost
 
 
-def _flat(spans: Sequence[Span], text: str) -> list[Span]:
+def flat(spans: Sequence[Span], text: str) -> list[Span]:
     """The spans that one column of tags can hold: continuous ones, the longest of any overlap."""
     kept: list[Span] = []
     for span in sorted(spans, key=lambda span: (-span.length, span)):
