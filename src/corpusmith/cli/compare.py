@@ -11,6 +11,7 @@ from corpusmith.cli.scoring_options import (
     Files,
     MetricName,
     Significance,
+    Test,
     TestResamples,
     scores_files,
 )
@@ -18,9 +19,8 @@ from corpusmith.corpus.evaluation.compare import compare_files
 from corpusmith.corpus.evaluation.request import Request
 from corpusmith.metrics import Bootstrap
 from corpusmith.report.comparisons import compared_view
-from corpusmith.significance import PAIRED_TESTS, Design
+from corpusmith.significance import Design
 
-Test = Annotated[str, Option("--test", metavar="NAME", help=f"{', '.join(PAIRED_TESTS)}.")]
 Alternative = Annotated[
     str,
     Option(
@@ -35,7 +35,7 @@ Alternative = Annotated[
 def compare(
     files: Files,
     metric: MetricName = None,
-    test: Test = "randomisation",
+    test: Test = None,
     resamples: TestResamples = None,
     alternative: Alternative = "two-sided",
     significance: Significance = 0.05,
@@ -51,7 +51,7 @@ def compare(
     """Test whether systems really differ, for every pair of the files.
 
     Gives each difference with its interval and p-value, and the smallest difference that the
-    test set could detect.
+    test set could detect. Over --folds, the test is the corrected resampled t-test.
 
     Example: `corpusmith compare ours.csv theirs.csv --gold truth.csv --metric macro_f1`
     """
@@ -59,7 +59,7 @@ def compare(
         files,
         request,
         metric=metric,
-        design=Design(test, resamples, alternative, significance, correction),
+        design=Design(test or "randomisation", resamples, alternative, significance, correction),
         bootstrap=Bootstrap(confidence=confidence, seed=seed),
     )
     emit(result, compared_view, as_json, markdown=markdown, latex=latex)

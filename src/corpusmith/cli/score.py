@@ -6,7 +6,8 @@ from typer import Option
 
 from corpusmith.cli.options import Confidence, Json, Latex, Markdown, Seed, comma_list
 from corpusmith.cli.output import emit
-from corpusmith.cli.scoring_options import Files, scores_files
+from corpusmith.cli.scoring_options import BoundNames, Files, Train, scores_files
+from corpusmith.corpus.evaluation.bounds import Wanted
 from corpusmith.corpus.evaluation.request import Request
 from corpusmith.corpus.evaluation.score import score_files
 from corpusmith.metrics import Bootstrap
@@ -17,6 +18,20 @@ Metrics = Annotated[
     list[str] | None,
     Option("--metric", metavar="NAME", help="Only this metric, not all that apply. Repeatable."),
 ]
+Bounds = Annotated[
+    bool, Option("--bounds", help="Add the random and majority baselines and the human bound.")
+]
+Annotations = Annotated[
+    str | None,
+    Option("--annotations", metavar="FILE", help="Annotators' answers, for the human bound."),
+]
+By = Annotated[
+    list[str] | None,
+    Option("--by", metavar="field:NAME", help="Also score each value of a field. Repeatable."),
+]
+Errors = Annotated[
+    str | None, Option("--errors", metavar="OUT", help="List the mistakes, with their texts.")
+]
 Resamples = Annotated[int, Option("--resamples", min=0, help="For the intervals; 0 gives none.")]
 
 
@@ -24,6 +39,12 @@ Resamples = Annotated[int, Option("--resamples", min=0, help="For the intervals;
 def score(
     files: Files,
     metrics: Metrics = None,
+    bounds: Bounds = False,
+    bound_names: BoundNames = None,
+    train: Train = None,
+    annotations: Annotations = None,
+    by: By = None,
+    errors: Errors = None,
     resamples: Resamples = INTERVAL_RESAMPLES,
     confidence: Confidence = 0.95,
     seed: Seed = 0,
@@ -36,7 +57,8 @@ def score(
     """Score systems' predictions against the truth, with an interval on every figure.
 
     Predictions are matched by id, and a file with missing, unknown or repeated ids is refused.
-    With --gold or a release's folder, no store is needed and none is made.
+    With --gold or a release's folder, no store is needed and none is made. A CoNLL file with
+    true and predicted tags side by side needs neither.
 
     Example: `corpusmith score mine.csv --release v1 --part test`
     """
@@ -45,5 +67,8 @@ def score(
         request,
         metrics=[name for text in metrics or () for name in comma_list(text)],
         bootstrap=Bootstrap(resamples, confidence, seed),
+        bounds=Wanted(bounds, bound_names or (), train, annotations),
+        by=by or (),
+        errors=errors,
     )
     emit(result, scored_view, as_json, markdown=markdown, latex=latex)

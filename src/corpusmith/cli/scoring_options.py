@@ -9,10 +9,11 @@ from typer import Argument, Option
 
 from corpusmith.cli.options import DEFAULT_DB, Db, comma_list
 from corpusmith.cli.reading import ANSWERS, reads_files
+from corpusmith.corpus.evaluation.bounds import BOUNDS
 from corpusmith.corpus.evaluation.releases import find_release
 from corpusmith.corpus.evaluation.request import Request
 from corpusmith.formats.options import ReadOptions, column_roles
-from corpusmith.significance import CORRECTIONS
+from corpusmith.significance import CORRECTIONS, PAIRED_TESTS
 
 _AGAINST, _RULES = "What to score against", "How to score"
 
@@ -25,6 +26,23 @@ MetricName = Annotated[
         "--metric",
         metavar="NAME",
         help="By default the release's official one, else macro_f1, rmse or micro_f1.",
+    ),
+]
+PartName = Annotated[str, Option("--part", metavar="NAME", help="The part of the release.")]
+Test = Annotated[
+    str | None,
+    Option("--test", metavar="NAME", help=f"{', '.join(PAIRED_TESTS)}; by default the first."),
+]
+BoundNames = Annotated[
+    list[str] | None,
+    Option("--bound", metavar="NAME", help=f"Add a bound: {', '.join(BOUNDS)}. Repeatable."),
+]
+Train = Annotated[
+    str | None,
+    Option(
+        "--train",
+        metavar="PART|FILE",
+        help="What baselines are fitted on: by default the part train; beside --gold, a file.",
     ),
 ]
 TestResamples = Annotated[
@@ -57,6 +75,7 @@ _PANELS: dict[str, list[tuple[str, Any, str | None, object, str]]] = {
         ("ignore", _TEXTS, "A,B", None, "Labels to leave out of the averages, like none."),
         ("beta", _NUMBER, "X", None, "Add F-beta: recall counts X times as much."),
         ("overlap", _NUMBER, "SHARE", None, "Relaxed spans share more than this (0.5)."),
+        ("tags", str, "conlleval|strict", "conlleval", "How CoNLL tags become spans."),
         ("on_invalid", str, "error|wrong", "error", "Refuse bad rows, or count them wrong."),
     ],
 }

@@ -1,7 +1,6 @@
 """Reading the truth to score against from a file, into the shape of a release's part."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -29,13 +28,14 @@ class Gold:
     layer: Layer
     part: Part
     notes: tuple[str, ...]
+    tagged: bool = False
 
 
-def read_gold(path: str | Path, options: ReadOptions) -> Gold:
+def read_gold(source: Source) -> Gold:
     """A file of `item` and `label`. Texts, soft labels and any other fields come along."""
-    findings = Findings()
-    reading = read_sources([Source(path, options, findings)], "truth")
-    question = _chosen(reading, options, findings, str(path))
+    options, findings = source.options, source.findings
+    reading = read_sources([source], "truth")
+    question = _chosen(reading, options, findings, source.name)
     answers = validate(question, None, options, findings)
     layer, table = answers.layer, _once_each(answers.table, findings)
     findings.check()

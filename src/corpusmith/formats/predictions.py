@@ -20,6 +20,7 @@ from corpusmith.formats.reading import Question
 from corpusmith.formats.registry import format_of, read_sources
 from corpusmith.formats.source import Source
 from corpusmith.formats.table import Column, Table, is_blank
+from corpusmith.formats.tagged import is_tagged
 from corpusmith.metrics import Predictions
 
 
@@ -29,6 +30,10 @@ class PredictionFile:
 
     name: str
     source: Source
+
+    @property
+    def is_tagged(self) -> bool:
+        return is_tagged(self.source)
 
     def table(self, layer: Layer, others: Iterable[str] = ()) -> tuple[Table, Findings]:
         """The rows that answer `layer`. `others` are the layers that it must not be taken for."""
@@ -60,6 +65,8 @@ class PredictionFile:
 
     def has_fractions(self, layer: Layer) -> bool:
         """Whether any prediction is a number that is not whole."""
+        if self.is_tagged:
+            return False
         table, findings = self.table(layer)
         cells = with_decimal_points(table, table.get("label"), self.source.options, findings).values
         return any((number := as_number(cell)) and not number.is_integer() for cell in cells)

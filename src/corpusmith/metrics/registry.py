@@ -1,5 +1,6 @@
 """Every metric: what it is, what it applies to, which way is better and whose it is."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -23,6 +24,7 @@ class Metric:
     `accepts` holds kinds of layer, and "ordinal" for ordinal labels. `needs` names the settings
     it cannot do without. `undefined` is the reason given when the formula comes to 0/0.
     `lean` is a tally without the statistics that this metric does not read, for paired tests.
+    A `signed` metric runs from −1 to 1.
     """
 
     name: str
@@ -35,6 +37,12 @@ class Metric:
     needs: tuple[str, ...] = ()
     citation: str | None = None
     lean: Tallier | None = None
+    signed: bool = False
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The least and the most that the metric can be."""
+        return (-1.0 if self.signed else 0.0, 1.0 if self.higher_is_better else math.inf)
 
     def fits(self, layer: Layer) -> bool:
         return layer.kind in self.accepts or layer.scale in self.accepts
@@ -125,6 +133,7 @@ METRICS: dict[str, Metric] = {
             methodcaller("mcc"),
             _CONSTANT,
             citation="Matthews (1975); Gorodkin (2004)",
+            signed=True,
         ),
         _error("mae", "Mean absolute error"),
         _error("mse", "Mean squared error"),
@@ -137,6 +146,7 @@ METRICS: dict[str, Metric] = {
             methodcaller("quadratic_kappa"),
             "truth and predictions are all one label",
             citation="Cohen (1968)",
+            signed=True,
         ),
         Metric(
             "pearson",
@@ -145,6 +155,7 @@ METRICS: dict[str, Metric] = {
             moments,
             methodcaller("pearson"),
             _CONSTANT,
+            signed=True,
         ),
         Metric(
             "spearman",
@@ -154,6 +165,7 @@ METRICS: dict[str, Metric] = {
             methodcaller("spearman"),
             _CONSTANT,
             citation="Spearman (1904)",
+            signed=True,
         ),
         _soft("cross_entropy", "Mean cross-entropy of the probabilities against the soft labels"),
         _soft("js_distance", "Mean Jensen-Shannon distance from the soft labels", "Lin (1991)"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -150,7 +150,7 @@ def sign(
             "invalid": "wrong" if invalid else None,
             "items": len(benchmark.items),
             "groups": None if benchmark.groups is None else benchmark.units,
-            "bootstrap": bootstrap.resamples,
+            "bootstrap": bootstrap.resamples or None,
             "confidence": bootstrap.confidence,
             "seed": bootstrap.seed,
             "data": benchmark.digest(systems),
@@ -168,7 +168,15 @@ def size_notes(benchmark: Benchmark) -> tuple[str, ...]:
     return (*benchmark.notes, f"With only {units}, bootstrap intervals tend to be too narrow.")
 
 
-def system_notes(systems: Sequence[Scores]) -> list[str]:
+class Noted(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def notes(self) -> tuple[str, ...]: ...
+
+
+def system_notes(systems: Sequence[Noted]) -> list[str]:
     """The notes of several systems, each once, saying whose it is unless it is everyone's."""
     owners: dict[str, list[str]] = {}
     for scores in systems:

@@ -17,26 +17,28 @@ _SIDES = {
 
 def compared_view(result: Compared) -> View:
     comparison, span = result.comparison, interval_header(result.confidence)
-    several = len(comparison.pairs) > 1
+    several, folds = len(comparison.pairs) > 1, comparison.folds is not None
     systems = [
-        [name, figure(score.value), interval(score)] for name, score in comparison.systems.items()
+        [name, figure(score.value), *[figure(comparison.sd.get(name))] * folds, interval(score)]
+        for name, score in comparison.systems.items()
     ]
     pairs = [
         [
             f"{pair.a} − {pair.b}",
             figure(pair.difference.value),
             interval(pair.difference),
+            *[figure(pair.statistic, 3), str(pair.df or "–")] * folds,
             p_value(pair.p),
-            *([p_value(pair.p_adjusted)] if several else []),
+            *[p_value(pair.p_adjusted)] * several,
             "yes" if pair.significant else "no",
         ]
         for pair in comparison.pairs
     ]
-    headers = ["pair", "difference", span, "p", *(["adjusted"] if several else []), "significant"]
+    headers = ["pair", "difference", span, *["t", "df"] * folds, "p", *["adjusted"] * several]
     blocks: list[Table | Aside | str] = [
-        heading(result.scope, comparison.items, comparison.groups),
-        Table(["system", metric_title(comparison.metric), span], systems),
-        Table(headers, pairs),
+        heading(result.scope, comparison.items, comparison.groups, comparison.folds),
+        Table(["system", metric_title(comparison.metric), *["SD"] * folds, span], systems),
+        Table([*headers, "significant"], pairs),
         method(comparison),
     ]
     if len(comparison.pairs) <= _SENTENCES:
@@ -57,7 +59,9 @@ def p_value(p: float | None) -> str:
 
 
 def method(comparison: Comparison) -> str:
-    title = PAIRED_TESTS[comparison.test].title
+    title = (
+        "corrected resampled t-test" if comparison.folds else PAIRED_TESTS[comparison.test].title
+    )
     parts = [title[0].upper() + title[1:], _SIDES[comparison.alternative]]
     if comparison.resamples and all(pair.exact for pair in comparison.pairs):
         parts.append("every swap listed")

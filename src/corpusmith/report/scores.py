@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from corpusmith.core.errors import counted, quoted
 from corpusmith.core.estimate import Estimate
+from corpusmith.corpus.evaluation.bounds import Bound
+from corpusmith.corpus.evaluation.folds import FoldScores
 from corpusmith.corpus.evaluation.score import Scored
 from corpusmith.corpus.evaluation.target import Scope
 from corpusmith.metrics import METRICS, Confusion, Scores
@@ -15,22 +17,44 @@ _SHOWN_LABELS = 50
 
 
 def scored_view(result: Scored) -> View:
-    blocks: list[Table | Aside | str] = [heading(result.scope, result.items, result.groups)]
-    for scores in result.systems if not result.chosen else ():
-        blocks += _system(scores, result.confidence)
-    if result.chosen or len(result.systems) > 1:
-        names = list(result.systems[0].metrics) if result.chosen else [result.metric]
+    blocks: list[Table | Aside | str] = [
+        heading(result.scope, result.items, result.groups, result.folds)
+    ]
+    names, confidence = result.shown or (result.metric,), result.confidence
+    for scores in result.systems:
+        if isinstance(scores, FoldScores):
+            blocks += _folds(scores, confidence)
+        elif not result.shown:
+            blocks += _system(scores, confidence)
+    if (result.shown and not result.folds) or len(result.systems) > 1 or result.bounds:
         rows = [(scores.name, scores.metrics) for scores in result.systems]
-        blocks += side_by_side("system", rows, names, result.confidence)
+        rows += [(bound_title(bound), bound.metrics) for bound in result.bounds]
+        blocks += [*side_by_side("system", rows, names, confidence), *bound_legend(result.bounds)]
+    for system, slices in result.slices.items():
+        for field in dict.fromkeys(one.field for one in slices):
+            own = [one for one in slices if one.field == field]
+            rows = [(f"{one.value} ({counted(one.items, 'item')})", one.metrics) for one in own]
+            blocks += side_by_side(field, rows, names, confidence, f"{system}, by {field}")
     if len(result.systems) > 1:
-        blocks.append("`corpusmith compare` tests whether these differences are real.")
+        blocks.append("`corpusmith compare` tests whether the systems really differ.")
     return [*blocks, Aside(result.signature)]
 
 
-def heading(scope: Scope, items: int | None, groups: int | None) -> str:
-    where = scope.gold or f"Release {quoted(scope.release)}, part {quoted(scope.part)}"
+def heading(scope: Scope, items: int | None, groups: int | None, folds: int | None = None) -> str:
+    where = scope.gold or f"Release {quoted(scope.release)}"
+    where += f", part {quoted(scope.part)}" if scope.part and not folds else ""
     line = f"{where}, layer {quoted(scope.layer)}: {counted(items or 0, 'item')}"
+    if folds:
+        return f"{line}. Means over {folds:,} folds, with intervals widened for their overlap."
     return line + (f" in {counted(groups, 'group')}, resampled whole." if groups else ".")
+
+
+def bound_title(bound: Bound) -> str:
+    return f"{bound.name} ({'upper bound' if bound.upper else 'baseline'})"
+
+
+def bound_legend(bounds: Sequence[Bound]) -> list[str]:
+    return ["; ".join(f"{one.name}: {one.description}" for one in bounds) + "."] if bounds else []
 
 
 def metric_title(name: str) -> str:
@@ -89,6 +113,15 @@ def _system(scores: Scores, confidence: float) -> View:
         counts = [f"{count:,}" for count in scores.errors.values()]
         blocks.append(Table(headers, [counts], "Kinds of error", "r"))
     return blocks
+
+
+def _folds(scores: FoldScores, confidence: float) -> View:
+    rows = [
+        [metric_title(name), figure(mean.value), figure(scores.sd[name]), interval(mean)]
+        for name, mean in scores.metrics.items()
+    ]
+    headers = ["metric", "mean", "SD", interval_header(confidence)]
+    return [Table(headers, rows, scores.name), *reasons(scores.metrics.items())]
 
 
 def _labels(scores: Scores, confidence: float) -> View:

@@ -5,6 +5,7 @@ significance.compare(gold, {"a": a, "b": b}, metric="macro_f1").pairs[0].p
 
 from corpusmith.significance.comparison import Comparison, Design, Pair, compare, compare_systems
 from corpusmith.significance.corrections import CORRECTIONS, adjust
+from corpusmith.significance.folds import compare_folds, fold_mean
 from corpusmith.significance.paired import PAIRED_TESTS
 
 __all__ = [
@@ -15,5 +16,7 @@ __all__ = [
     "Pair",
     "adjust",
     "compare",
+    "compare_folds",
     "compare_systems",
+    "fold_mean",
 ]

@@ -1,15 +1,18 @@
 """Comparing files of predictions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from corpusmith.core.errors import UsageError
 from corpusmith.core.plain import plain
+from corpusmith.corpus.evaluation.folds import CrossValidation
 from corpusmith.corpus.evaluation.request import Request
-from corpusmith.corpus.evaluation.target import Scope, target_of
-from corpusmith.formats.predictions import prediction_files
-from corpusmith.metrics import Bootstrap
-from corpusmith.significance import PAIRED_TESTS, Comparison, Design, compare_systems
+from corpusmith.corpus.evaluation.target import Scope, Target, target_of
+from corpusmith.formats.predictions import PredictionFile, prediction_files
+from corpusmith.metrics import Bootstrap, metric_for
+from corpusmith.metrics.scores import sign, system_notes
+from corpusmith.significance import PAIRED_TESTS, Comparison, Design, compare_folds, compare_systems
 from corpusmith.significance.comparison import check_names
 
 
@@ -40,6 +43,9 @@ def compare_files(
     files = prediction_files(paths, request.reading)
     check_names([file.name for file in files])
     target = target_of(request, files, [metric] if metric else [])
+    if request.folds:
+        comparison = _over_folds(target, files, metric or target.metric, design, bootstrap)
+        return Compared(target.scope, bootstrap.confidence, comparison)
     comparison = compare_systems(
         target.benchmark,
         [target.read(file) for file in files],
@@ -47,6 +53,41 @@ def compare_files(
         target.settings,
         design,
         bootstrap,
-        signed=target.scope.signed(),
+        signed=target.signed(files),
     )
     return Compared(target.scope, bootstrap.confidence, comparison)
+
+
+def _over_folds(
+    target: Target,
+    files: Sequence[PredictionFile],
+    metric: str,
+    design: Design,
+    bootstrap: Bootstrap,
+) -> Comparison:
+    if design.test != Design.test or design.resamples:
+        raise UsageError(
+            "Over --folds the test is the corrected t-test, with no --test or --resamples. "
+            "`--part folds` takes all the folds as one test set."
+        )
+    metric = metric_for(metric, target.benchmark.layer, target.settings).name
+    study = CrossValidation(target, files)
+    scores = study.scores([metric], bootstrap.confidence)
+    found = compare_folds(
+        {one.name: one.folds[metric] for one in scores},
+        test_ratio=study.test_ratio,
+        metric=metric,
+        alternative=design.alternative,
+        significance=design.significance,
+        correction=design.correction,
+        confidence=bootstrap.confidence,
+    )
+    said = ("folds", "metric", "test", "alternative", "significance", "correction")
+    signed = target.signed(files) | {name: getattr(found, name) for name in said}
+    unsampled = replace(bootstrap, resamples=0)
+    return replace(
+        found,
+        items=len(target.benchmark.items),
+        notes=(*target.benchmark.notes, *study.notes, *system_notes(scores), *found.notes),
+        signature=sign(target.benchmark, study.systems, target.settings, unsampled, **signed),
+    )

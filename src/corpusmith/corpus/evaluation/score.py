@@ -1,37 +1,48 @@
 """Scoring files of predictions."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from corpusmith.core.errors import UsageError, counted
 from corpusmith.core.plain import plain
+from corpusmith.corpus.evaluation.bounds import Bound, Wanted, bounds_of
+from corpusmith.corpus.evaluation.breakdown import Slice, slices_of, write_mistakes
+from corpusmith.corpus.evaluation.folds import CrossValidation, FoldScores
 from corpusmith.corpus.evaluation.request import Request
-from corpusmith.corpus.evaluation.target import Scope, target_of
-from corpusmith.formats.predictions import prediction_files
-from corpusmith.metrics import Bootstrap, Scores, evaluate
-from corpusmith.metrics.scores import sign, size_notes, system_notes
+from corpusmith.corpus.evaluation.target import Scope, Target, target_of
+from corpusmith.formats.predictions import PredictionFile, prediction_files
+from corpusmith.formats.writer import table_format
+from corpusmith.metrics import Bootstrap, Scores, System, applicable, evaluate, metric_for
+from corpusmith.metrics.scores import FEW_UNITS, sign, size_notes, system_notes
 
 
 @dataclass(frozen=True)
 class Scored:
-    """`metric` is the one to look at first. `chosen` says that the user named the metrics."""
+    """`metric` is the one to look at first, and `shown` those that the user named.
+
+    Over `folds`, the systems are `FoldScores`. `slices` are by the name of the system.
+    """
 
     scope: Scope
     items: int
     groups: int | None
     metric: str
-    chosen: bool
+    shown: tuple[str, ...]
     confidence: float
-    systems: tuple[Scores, ...]
-    notes: tuple[str, ...]
-    signature: str
+    systems: tuple[Scores | FoldScores, ...] = ()
+    folds: int | None = None
+    slices: Mapping[str, tuple[Slice, ...]] = field(default_factory=dict)
+    bounds: tuple[Bound, ...] = ()
+    notes: tuple[str, ...] = ()
+    signature: str = ""
 
     def to_dict(self) -> dict[str, object]:
-        fields = {name: value for name, value in vars(self).items() if name not in _HIDDEN}
-        return {**plain(self.scope), **plain(fields)}
-
-
-_HIDDEN = ("scope", "chosen")
+        hidden = ("scope", "shown", "slices")
+        fields = plain({name: value for name, value in vars(self).items() if name not in hidden})
+        for system in fields["systems"]:
+            system["slices"] = plain(self.slices.get(system["name"], ()))
+        return {**plain(self.scope), **fields}
 
 
 def score_files(
@@ -40,21 +51,94 @@ def score_files(
     *,
     metrics: Sequence[str] = (),
     bootstrap: Bootstrap | None = None,
+    bounds: Wanted | None = None,
+    by: Sequence[str] = (),
+    errors: str | Path | None = None,
 ) -> Scored:
-    """Each file's scores by the metrics named, or by all that apply."""
+    """Each file's scores by the metrics named, or by all that apply.
+
+    `by` names fields to slice by, as `field:NAME`. `errors` is a file to list the mistakes in.
+    """
     files, bootstrap = prediction_files(paths, request.reading), bootstrap or Bootstrap()
+    bounds = Wanted() if bounds is None else bounds
+    if request.folds and (by or errors or bounds.train):
+        raise UsageError(
+            "--by, --errors and --train are for one part. `--part folds` pools the folds."
+        )
+    if errors is not None:
+        _check_out(errors, [*paths, request.gold, bounds.train, bounds.annotations])
     target = target_of(request, files, metrics)
     benchmark, settings = target.benchmark, target.settings
+    shown = tuple(metric_for(name, benchmark.layer, settings).name for name in metrics)
+    shown = tuple(dict.fromkeys(shown))
+    groups = None if benchmark.groups is None or request.folds else benchmark.units
+    main = target.metric if target.metric in shown or not shown else shown[0]
+    result = Scored(target.scope, len(benchmark.items), groups, main, shown, bootstrap.confidence)
+    if request.folds:
+        return _over_folds(result, target, files, bootstrap, bounds)
     systems = [target.read(file) for file in files]
-    scores = [evaluate(benchmark, system, settings, bootstrap, metrics) for system in systems]
-    return Scored(
-        target.scope,
-        len(benchmark.items),
-        None if benchmark.groups is None else benchmark.units,
-        target.metric if target.metric in scores[0].metrics else next(iter(scores[0])),
-        bool(metrics),
-        bootstrap.confidence,
-        tuple(scores),
-        (*size_notes(benchmark), *system_notes(scores)),
-        sign(benchmark, systems, settings, bootstrap, **target.scope.signed()),
+    scores = [
+        evaluate(benchmark, system, settings, bootstrap, shown or _all(target, system))
+        for system in systems
+    ]
+    notes = [*size_notes(benchmark), *system_notes(scores)]
+    slices = {
+        system.name: slices_of(target, system, by, list(own), bootstrap)
+        for system, own in zip(systems, scores, strict=True)
+    }
+    if small := sum(one.items < FEW_UNITS for one in slices[systems[0].name]):
+        notes.append(
+            f"With under {FEW_UNITS} items, the intervals of {counted(small, 'slice')} are rough."
+        )
+    limits, said = bounds_of(target, bounds, list(scores[0]), bootstrap)
+    if errors is not None:
+        said.append(
+            f"Wrote {counted(write_mistakes(target, systems, errors), 'mistake')} to {errors}."
+        )
+    return replace(
+        result,
+        systems=tuple(scores),
+        slices=slices,
+        bounds=limits,
+        notes=(*notes, *said),
+        signature=sign(benchmark, systems, settings, bootstrap, **target.signed(files)),
     )
+
+
+def _all(target: Target, system: System) -> list[str]:
+    """The metrics that apply, and the official one whatever the system gives."""
+    soft = system.answers.probabilities is not None
+    names = [
+        one.name for one in applicable(target.benchmark.layer, target.settings, probabilities=soft)
+    ]
+    return list(dict.fromkeys([*names, target.metric]))
+
+
+def _over_folds(
+    result: Scored,
+    target: Target,
+    files: Sequence[PredictionFile],
+    bootstrap: Bootstrap,
+    bounds: Wanted,
+) -> Scored:
+    study = CrossValidation(target, files)
+    metrics = result.shown or _all(target, study.systems[0])
+    scores = study.scores(metrics, bootstrap.confidence)
+    limits, said = study.bounds(bounds, metrics, bootstrap)
+    signed = {**target.signed(files), "folds": len(study.folds)}
+    unsampled = replace(bootstrap, resamples=0)
+    return replace(
+        result,
+        systems=tuple(scores),
+        folds=len(study.folds),
+        bounds=limits,
+        notes=(*target.benchmark.notes, *study.notes, *system_notes(scores), *said),
+        signature=sign(target.benchmark, study.systems, target.settings, unsampled, **signed),
+    )
+
+
+def _check_out(out: str | Path, inputs: Sequence[str | Path | None]) -> None:
+    table_format(out)
+    for given in inputs:
+        if given and Path(given).exists() and Path(out).exists() and Path(out).samefile(given):
+            raise UsageError(f"--errors would write over {given}. Name another file.")

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from corpusmith.core.errors import (
-    CorpusmithError,
     StateError,
     UsageError,
     counted,
@@ -17,12 +15,13 @@ from corpusmith.core.errors import (
     suggestion,
 )
 from corpusmith.core.items import main_text
-from corpusmith.core.labels import as_number
 from corpusmith.core.layer import Layer
+from corpusmith.corpus.evaluation.gold import gold_for
 from corpusmith.corpus.evaluation.request import Request
-from corpusmith.formats.gold import Gold, read_gold
 from corpusmith.formats.predictions import PredictionFile, predictions_in
 from corpusmith.formats.release import Part, Release
+from corpusmith.formats.release.frozen import POOL
+from corpusmith.formats.tagged import tagged_predictions
 from corpusmith.metrics import (
     Benchmark,
     Predictions,
@@ -32,7 +31,6 @@ from corpusmith.metrics import (
     benchmark_of,
     default_metric,
 )
-from corpusmith.metrics.registry import wants_numbers
 
 _SETTINGS = ("positive", "ignore", "beta", "overlap")
 UNKNOWN_IDS = (
@@ -54,9 +52,6 @@ class Scope:
     release: str | None = None
     part: str | None = None
 
-    def signed(self) -> dict[str, object]:
-        return {"release": self.release, "part": self.part, "layer": self.layer}
-
 
 @dataclass(frozen=True, eq=False)
 class Target:
@@ -69,15 +64,22 @@ class Target:
     metric: str
     request: Request
     advice: Mapping[str, str] = field(default_factory=dict)
+    tagged: bool = False
 
     def read(self, file: PredictionFile) -> System:
-        layer = self.benchmark.layer
-        table, findings = file.table(layer, other_layers(self.request.release, layer))
-        return self.check(predictions_in(file, table, layer, findings))
+        given = predictions_for(file, self.benchmark.layer, self.part, self.request)
+        return accept(self.benchmark, given, self.request.on_invalid, self.advice)
 
-    def check(self, given: Predictions, benchmark: Benchmark | None = None) -> System:
+    def check(self, given: Predictions) -> System:
+        """For rows that still have the ids of their file."""
         given = with_real_ids(given, self.part)
-        return accept(benchmark or self.benchmark, given, self.request.on_invalid, self.advice)
+        return accept(self.benchmark, given, self.request.on_invalid, self.advice)
+
+    def signed(self, files: Sequence[PredictionFile] = ()) -> dict[str, object]:
+        """What a signature says of the target, and of the rules that tags were read by."""
+        scope, tagged = self.scope, self.tagged or any(file.is_tagged for file in files)
+        tags = self.request.tags if tagged else None
+        return {"release": scope.release, "part": scope.part, "layer": scope.layer, "tags": tags}
 
     def column(self, name: str) -> "pd.Series[Any]":
         """A field or a text of the scored items, in their order."""
@@ -89,6 +91,7 @@ def target_of(
 ) -> Target:
     """`files` and `metrics` help to tell whether a gold file's whole numbers are labels."""
     release, notes, advice = request.release, [], {"any": _LENIENT}
+    tagged = False
     stated = {name: value for name in _SETTINGS if (value := getattr(request, name)) is not None}
     if release is not None:
         layer = release_layer(release, request)
@@ -101,8 +104,9 @@ def target_of(
         metric, elsewhere = official.metric, known_ids(release)
         if not release.left_out:
             advice["unknown_id"] = UNKNOWN_IDS
-    elif request.gold is not None:
-        gold = _gold(request.gold, request, files, metrics)
+    else:
+        gold = gold_for(request, files, metrics)
+        tagged = gold.tagged
         layer, part, notes, elsewhere = gold.layer, gold.part, list(gold.notes), set()
         scope = Scope(layer.name, layer.kind, gold=part.name)
         settings = Settings(**stated)
@@ -110,8 +114,6 @@ def target_of(
         if not layer.declared and not layer.answers.has_offsets:
             layer = replace(layer, declared=True)
             advice["unknown_label"] = "If the truth just lacks a label, list all with --labels."
-    else:
-        raise UsageError("Say what to score against: --gold FILE, or --release NAME --part P.")
     groups = None if request.ungrouped else part.groups
     soft = part.soft.get(layer.name) if layer.kind == "label" else None
     benchmark = benchmark_of(
@@ -124,7 +126,7 @@ def target_of(
     )
     benchmark = replace(benchmark, notes=(*notes, *benchmark.notes))
     settings = settings.fitted(benchmark.layer)
-    return Target(scope, benchmark, part, settings, metric, request, advice)
+    return Target(scope, benchmark, part, settings, metric, request, advice, tagged)
 
 
 def release_layer(release: Release, request: Request) -> Layer:
@@ -141,11 +143,42 @@ def release_layer(release: Release, request: Request) -> Layer:
     return replace(layer, declared=True)
 
 
+def release_layers(release: Release, request: Request) -> list[Layer]:
+    """The layer named, or else all of them."""
+    names = [request.reading.layer] if request.reading.layer else release.layers
+    return [replace(release.layer(name), declared=True) for name in names]
+
+
+def predictions_for(
+    file: PredictionFile, layer: Layer, part: Part, request: Request
+) -> Predictions:
+    """A file's rows for one layer, under the items' real ids."""
+    if not file.is_tagged:
+        if request.gold is None and request.release is None:
+            raise UsageError(f"{file.source.name} does not hold the truth. Name it with --gold.")
+        table, findings = file.table(layer, other_layers(request.release, layer))
+        return with_real_ids(predictions_in(file, table, layer, findings), part)
+    texts = texts_of(part, layer) if layer.kind == "span" else None
+    if texts is None:
+        raise StateError(
+            f"{file.source.name} holds tagged tokens, which answer only a span layer with texts."
+        )
+    beside = request.gold is None and request.release is None
+    given = tagged_predictions(
+        file.name,
+        file.source,
+        texts.reindex(part.items).set_axis(part.public_ids.tolist()),
+        strict=request.tags == "strict",
+        truth=part.truth[layer.name] if beside else None,
+    )
+    return with_real_ids(given, part)
+
+
 def release_part(release: Release, name: str | None) -> Part:
     if name is None:
         folds = ", or all folds with --folds" if release.folds else ""
         raise UsageError(f"Name one of {listed(release.parts)} with --part{folds}.")
-    return release.part(name)
+    return release.pool() if name == POOL and release.folds else release.part(name)
 
 
 def known_ids(release: Release) -> set[str]:
@@ -187,24 +220,3 @@ def column_of(part: Part, name: str) -> "pd.Series[Any]":
         f"The {counted(len(part), 'item')} of {quoted(part.name)} have no field {quoted(name)}. "
         + way_out
     )
-
-
-def _gold(
-    path: str | Path, request: Request, files: Sequence[PredictionFile], metrics: Iterable[str]
-) -> Gold:
-    options = replace(request.reading, columns=request.gold_columns)
-    try:
-        gold = read_gold(path, options)
-    except CorpusmithError as error:
-        error.args = (str(error).replace("--column ", "--gold-column "),)
-        raise
-    layer, stated = gold.layer, options.kind or options.scale or options.labels
-    if layer.kind != "label" or stated or None in map(as_number, layer.labels):
-        return gold
-    if wants_numbers(metrics):
-        return read_gold(path, replace(options, kind="number"))
-    if fractional := [file.source.name for file in files if file.has_fractions(layer)]:
-        gold = read_gold(path, replace(options, kind="number"))
-        note = f"Scored as numbers, since {fractional[0]} has fractions. --kind says otherwise."
-        return replace(gold, notes=(*gold.notes, note))
-    return gold

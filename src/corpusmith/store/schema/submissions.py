@@ -14,7 +14,8 @@ submissions = Table(
     Column("team", Text),
     required("file"),
     required("sha256"),
-    required("predictions", Json),
+    required("layers", Json),
+    required("predictions", Json),  # by layer: {"items", "answers", "probabilities", ...}
     event(),
 )
 

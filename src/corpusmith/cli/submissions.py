@@ -1,0 +1,163 @@
+"""`submissions` and `leaderboard`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from corpusmith.cli.options import (
+    DEFAULT_DB,
+    Actor,
+    Confidence,
+    Db,
+    Json,
+    Latex,
+    LayerName,
+    Markdown,
+    Reason,
+    Seed,
+)
+from corpusmith.cli.output import emit
+from corpusmith.cli.reading import FILE, reads_files
+from corpusmith.cli.scoring_options import (
+    BoundNames,
+    Correction,
+    MetricName,
+    PartName,
+    Significance,
+    Test,
+    TestResamples,
+    Train,
+)
+from corpusmith.core.errors import UsageError
+from corpusmith.corpus.evaluation.bounds import Wanted
+from corpusmith.corpus.evaluation.leaderboard import PER_TEAM
+from corpusmith.corpus.front import Corpus
+from corpusmith.formats.options import ReadOptions
+from corpusmith.formats.printed import csv_text
+from corpusmith.formats.writer import table_format, write_table
+from corpusmith.metrics import Bootstrap
+from corpusmith.report import terminal
+from corpusmith.report.leaderboard import (
+    added_view,
+    leaderboard_view,
+    submissions_view,
+    withdrawn_view,
+)
+from corpusmith.significance import Design
+
+app = Typer()
+
+ReleaseName = Annotated[str, Option("--release", metavar="NAME", help="A release in the store.")]
+
+
+@app.command()
+@reads_files("layer", "columns", *FILE)
+def add(
+    file: Annotated[str, Argument(metavar="FILE", help="Predictions: `item` and `label`.")],
+    release: ReleaseName,
+    part: PartName,
+    name: Annotated[str, Option("--name", metavar="NAME", help="What the system is called.")],
+    team: Annotated[str | None, Option("--team", metavar="NAME", help="Whose it is.")] = None,
+    on_invalid: Annotated[
+        str, Option(metavar="error|wrong", help="Refuse bad rows, or count them wrong.")
+    ] = "error",
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Check a file of predictions, and keep it with its team, name, release and hash.
+
+    Example: `corpusmith submissions add run1.csv --release v1 --part test --name svm --team oslo`
+    """
+    with Corpus.open(db) as corpus:
+        added = corpus.submissions.add(
+            file, release, part, name, team=team, on_invalid=on_invalid, reading=reading
+        )
+    emit(added, added_view, as_json)
+
+
+@app.command("list")
+def list_submissions(
+    release: Annotated[str | None, Option(metavar="NAME", help="Only to this release.")] = None,
+    part: Annotated[str | None, Option(metavar="NAME", help="Only to this part.")] = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """List the submissions, with the id that `submissions withdraw` takes."""
+    with Corpus.open(db) as corpus:
+        emit(corpus.submissions.list(release, part), submissions_view, as_json, key="submissions")
+
+
+@app.command()
+def withdraw(
+    which: Annotated[str, Argument(metavar="ID", help="Its id, or a name that only it has.")],
+    actor: Actor = None,
+    reason: Reason = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Take a submission off the board. It stays in the store."""
+    with Corpus.open(db) as corpus:
+        gone = corpus.submissions.withdraw(which, actor=actor, reason=reason)
+    emit(gone, withdrawn_view, as_json)
+
+
+def leaderboard(
+    release: ReleaseName,
+    part: PartName,
+    layer: LayerName = None,
+    metric: MetricName = None,
+    per_team: Annotated[
+        str, Option(metavar="|".join(PER_TEAM), help="Which of a team's submissions to show.")
+    ] = "last",
+    test: Test = None,
+    resamples: TestResamples = None,
+    significance: Significance = 0.05,
+    correction: Correction = "holm",
+    bounds: Annotated[bool, Option(help="Show the baselines and the human bound.")] = True,
+    bound_names: BoundNames = None,
+    train: Train = None,
+    confidence: Confidence = 0.95,
+    seed: Seed = 0,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+    as_csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
+    markdown: Markdown = False,
+    latex: Latex = False,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the table: .csv, .tsv, .jsonl, ...")
+    ] = None,
+) -> None:
+    """Rank the submissions to a part: one plus the number of systems significantly better.
+
+    Every submission is scored by the release's own settings, beside the baselines and the
+    human upper bound.
+
+    Example: `corpusmith leaderboard --release v1 --part test --markdown`
+    """
+    if as_json + as_csv + markdown + latex > 1:
+        raise UsageError("Choose one of --json, --csv, --markdown and --latex.")
+    if out is not None:
+        table_format(out)
+    design = Design(test or "randomisation", resamples, "two-sided", significance, correction)
+    with Corpus.open(db) as corpus:
+        board = corpus.submissions.leaderboard(
+            release,
+            part,
+            layer,
+            metric,
+            per_team,
+            design=design,
+            bootstrap=Bootstrap(confidence=confidence, seed=seed),
+            bounds=Wanted(bounds, bound_names or (), train),
+        )
+    if out is not None:
+        write_table(out, board.columns(), spreadsheet=True)
+    if as_csv:
+        terminal.show_notes(board.notes)
+        sys.stdout.write(csv_text(board.columns(), terminal.visible))
+    else:
+        emit(board, leaderboard_view, as_json, markdown=markdown, latex=latex)

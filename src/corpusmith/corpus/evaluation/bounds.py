@@ -1,0 +1,184 @@
+"""What a score is measured against: baselines below it, and people above it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from corpusmith.core.arrays import objects
+from corpusmith.core.errors import StateError, UsageError, choose, counted, listed, quoted
+from corpusmith.core.estimate import Estimate
+from corpusmith.core.judgements import Judgements
+from corpusmith.corpus.evaluation.gold import gold_file
+from corpusmith.corpus.evaluation.target import Target
+from corpusmith.formats.release import Part
+from corpusmith.metrics import METRICS, Bootstrap, System, baselines, evaluate
+from corpusmith.metrics.baselines import Guesses, Training
+from corpusmith.metrics.cells import Spelling
+from corpusmith.metrics.soft import divergences
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A bound, and the kinds of layer that it is for. The human one has nothing to `fit`."""
+
+    description: str
+    kinds: tuple[str, ...]
+    fit: Callable[[Training], Guesses] | None = None
+
+
+_PLAIN, _MARKS = ("label", "multilabel", "number"), ("span", "relation")
+BOUNDS = {
+    "random": Recipe("an answer from the training part at random", _PLAIN, baselines.random),
+    "random_by_share": Recipe(
+        "labels at random, as often as in training", ("label",), baselines.random_by_share
+    ),
+    "majority": Recipe(
+        "the commonest answer in training", ("label", "multilabel", *_MARKS), baselines.majority
+    ),
+    "mean": Recipe("the mean of the training part", ("number",), baselines.mean),
+    "ngram": Recipe("a linear model of word 1-3-grams", _PLAIN, baselines.ngram),
+    "human": Recipe("each annotator against the truth of the others", (*_PLAIN, *_MARKS)),
+}
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """`usual` asks for every bound that can be had but `ngram`; those in `names` must be had.
+
+    `train` is a release's part or, beside a gold file, a file. `annotations` is a file of the
+    annotators' answers, for the human bound.
+    """
+
+    usual: bool = False
+    names: Sequence[str] = ()
+    train: str | None = None
+    annotations: str | Path | None = None
+
+    def __post_init__(self) -> None:
+        for name in self.names:
+            choose(BOUNDS, name, "bound")
+        if (self.train or self.annotations) and not self:
+            raise UsageError("--train and --annotations serve the bounds. Add --bounds.")
+
+    def __bool__(self) -> bool:
+        return self.usual or bool(self.names)
+
+
+@dataclass(frozen=True)
+class Bound:
+    name: str
+    description: str
+    upper: bool
+    metrics: Mapping[str, Estimate]
+
+
+def bounds_of(
+    target: Target,
+    wanted: Wanted,
+    metrics: Sequence[str],
+    bootstrap: Bootstrap,
+    training: Part | None = None,
+) -> tuple[tuple[Bound, ...], list[str]]:
+    """The bounds on the target's items, and notes on those that cannot be had."""
+    kind, found, notes = target.benchmark.layer.kind, [], []
+    if unfit := [name for name in wanted.names if kind not in BOUNDS[name].kinds]:
+        fitting = [name for name, recipe in BOUNDS.items() if kind in recipe.kinds]
+        raise UsageError(f"A {kind} layer has no bound {listed(unfit)}; it has {listed(fitting)}.")
+    seen: Training | None = None
+    for name, recipe in BOUNDS.items():
+        usual = wanted.usual and kind in recipe.kinds and name != "ngram"
+        if not usual and name not in wanted.names:
+            continue
+        try:
+            if recipe.fit is None:
+                guesses = _human(target, wanted, bootstrap.seed)
+            else:
+                seen = seen or _training(target, training or _train(target, wanted), bootstrap.seed)
+                guesses = recipe.fit(seen)
+        except StateError as error:
+            if name in wanted.names:
+                raise
+            notes.append(str(error))
+            continue
+        # A person gives a label, not probabilities, so the soft metrics would only mislead.
+        own = [one for one in metrics if recipe.fit or METRICS[one].tally is not divergences]
+        if own:
+            benchmark, system = guesses.against(target.benchmark), System(name, guesses.answers)
+            scores = evaluate(benchmark, system, target.settings, bootstrap, own, details=False)
+            found.append(Bound(name, recipe.description, recipe.fit is None, scores.metrics))
+            notes += guesses.notes
+    return tuple(found), list(dict.fromkeys(notes))
+
+
+def _train(target: Target, wanted: Wanted) -> Part:
+    release, scored = target.request.release, target.part
+    if release is None:
+        if wanted.train is None:
+            raise StateError("The baselines need the training items' truth: --train FILE.")
+        layer = target.benchmark.layer
+        reading = replace(target.request.reading, kind=layer.kind, scale=layer.scale)
+        gold = gold_file(wanted.train, replace(target.request, reading=reading))
+        return replace(gold.part, truth={layer.name: gold.part.truth[gold.layer.name]})
+    if wanted.train is not None:
+        if wanted.train not in release.parts:
+            raise UsageError(f"--train names a part of the release: {listed(release.parts)}.")
+        return release.parts[wanted.train]
+    if release.folds:
+        pool = release.pool()
+        return pool.select(pool.items.difference(scored.items).tolist(), "the other folds")
+    for name, part in release.parts.items():
+        if name.casefold() in ("train", "training"):
+            return part
+    raise StateError("The baselines need a training part, and none is called train. Use --train.")
+
+
+def _training(target: Target, part: Part, seed: int) -> Training:
+    layer, scored = target.benchmark.layer, target.benchmark.items
+    truth = part.truth_of(layer.name).sort_index()
+    if truth.empty:
+        raise StateError("The baselines need training items, and no other item has a truth.")
+    shared = truth.index.intersection(scored)
+    texts, asked = _texts(part, truth.index), _texts(target.part, scored)
+    # Two files may each number their items from 1; then only equal texts are the same items.
+    same = [
+        one == other
+        for one, other in zip(_texts(part, shared), _texts(target.part, shared), strict=True)
+    ]
+    if any(same):
+        raise StateError(
+            f"The baselines are fitted on the training items only, and {quoted(part.name)} holds "
+            f"{counted(sum(same), 'item')} of those being scored."
+        )
+    spelling = Spelling(layer)
+    answers = objects([layer.answers.relabel(answer, spelling) for answer in truth])
+    return Training(layer.kind, answers, texts, asked, seed)
+
+
+def _texts(part: Part, items: "pd.Index[Any]") -> list[str]:
+    rows = part.texts.reindex(items).to_numpy(dtype=object).tolist()
+    return [" ".join(text for text in row if isinstance(text, str)) for row in rows]
+
+
+def _human(target: Target, wanted: Wanted, seed: int) -> Guesses:
+    from corpusmith.corpus.front import Corpus
+    from corpusmith.formats.options import ReadOptions
+    from corpusmith.significance.human import against_the_others
+
+    layer = replace(target.benchmark.layer, declared=False)
+    if wanted.annotations is not None:
+        options = ReadOptions(layer=layer.name, kind=layer.kind)
+        with Corpus.scratch() as corpus:
+            corpus.imports.read("annotations", [wanted.annotations], options)
+            frame = corpus.annotations(layer.name)
+    elif layer.name in target.part.answers:
+        frame = target.part.answers[layer.name]
+    else:
+        raise StateError("The human bound needs the annotators' answers: --annotations FILE.")
+    if frame.empty:
+        raise StateError(
+            "The human bound needs the annotators' answers, and these items have none."
+        )
+    return against_the_others(target.benchmark, Judgements.from_frame(frame, layer=layer), seed)

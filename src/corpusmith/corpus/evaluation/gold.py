@@ -1,0 +1,46 @@
+"""The truth of a request that names no release."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from corpusmith.core.errors import CorpusmithError, UsageError
+from corpusmith.core.labels import as_number
+from corpusmith.corpus.evaluation.request import Request
+from corpusmith.formats.gold import Gold, read_gold
+from corpusmith.formats.predictions import PredictionFile
+from corpusmith.formats.source import Source
+from corpusmith.formats.tagged import is_tagged, tagged_gold
+from corpusmith.metrics.registry import wants_numbers
+
+
+def gold_for(request: Request, files: Sequence[PredictionFile], metrics: Iterable[str]) -> Gold:
+    """The gold file, or the true tags of the first file. Whole numbers may be measurements."""
+    own = [file for file in files if request.gold is None or file.source.path == Path(request.gold)]
+    if own and own[0].is_tagged:
+        return tagged_gold(own[0].source, strict=request.tags == "strict", beside=True)
+    if request.gold is None:
+        raise UsageError("Say what to score against: --gold FILE, or --release NAME --part P.")
+    gold, options = gold_file(request.gold, request), request.reading
+    layer, stated = gold.layer, options.kind or options.scale or options.labels
+    if layer.kind != "label" or stated or None in map(as_number, layer.labels):
+        return gold
+    as_numbers = replace(request, reading=replace(options, kind="number"))
+    if wants_numbers(metrics):
+        return gold_file(request.gold, as_numbers)
+    if fractional := [file.source.name for file in files if file.has_fractions(layer)]:
+        gold = gold_file(request.gold, as_numbers)
+        note = f"Scored as numbers, since {fractional[0]} has fractions. --kind says otherwise."
+        return replace(gold, notes=(*gold.notes, note))
+    return gold
+
+
+def gold_file(path: str | Path, request: Request) -> Gold:
+    source = Source(path, replace(request.reading, columns=request.gold_columns))
+    if is_tagged(source):
+        return tagged_gold(source, strict=request.tags == "strict", beside=False)
+    try:
+        return read_gold(source)
+    except CorpusmithError as error:
+        error.args = (str(error).replace("--column ", "--gold-column "),)
+        raise

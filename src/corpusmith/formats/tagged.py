@@ -1,0 +1,182 @@
+"""Tagged sentences to score: CoNLL columns, with the token first and the tag last.
+
+conlleval's form has two columns of tags, the truth and then the prediction.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from corpusmith.core.arrays import objects
+from corpusmith.core.errors import DataError, counted, quoted
+from corpusmith.core.layer import Layer
+from corpusmith.core.spans import Span
+from corpusmith.formats.findings import Findings
+from corpusmith.formats.gold import Gold
+from corpusmith.formats.release import Part
+from corpusmith.formats.source import Source
+from corpusmith.metrics import Predictions
+from corpusmith.metrics.tags import closes, is_tag, spans_in_tags
+
+_BOUNDARIES = ("-DOCSTART-", "-X-")
+_ID = re.compile(r"#\s*(?:item|sent_id|id)\s*=\s*(.+)")
+_SUFFIXES = ("conll", "bio", "iob", "iob2", "bioes")
+
+
+@dataclass
+class _Sentence:
+    line: int
+    item: str | None
+    tokens: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+
+
+def is_tagged(source: Source) -> bool:
+    """Whether a file is CoNLL columns, by `--format`, its extension or its first lines."""
+    if source.options.format or source.is_folder:
+        return source.options.format == "conll"
+    if source.suffix in _SUFFIXES:
+        return True
+    try:
+        lines = source.head.splitlines()[:300]
+    except DataError:  # not text; the table reader knows what else it may be
+        return False
+    rows = [line.split() for line in lines if line.strip() and not line.startswith(("#", "-DOC"))]
+    tagged = [len(row) > 1 and is_tag(row[-1]) for row in rows]
+    return bool(rows) and tagged[0] and sum(tagged) >= 0.9 * len(rows)
+
+
+def tagged_gold(source: Source, *, strict: bool, beside: bool) -> Gold:
+    """The truth in the last column, or in the one before if predictions stand `beside` it."""
+    sentences = _sentences(source, -2 if beside else -1)
+    named = all(sentence.item for sentence in sentences)
+    ids = [(named and one.item) or str(at) for at, one in enumerate(sentences, start=1)]
+    items, texts = pd.Index(ids, dtype=object), [" ".join(one.tokens) for one in sentences]
+    notes, spans = [], _spans(sentences, strict)
+    if strict and (lost := sum(map(len, _spans(sentences, False))) - sum(map(len, spans))):
+        notes.append(
+            f"{source.name}: the strict rules drop {counted(lost, 'span')} from the truth. "
+            "If its spans may open with I-, as in IOB1, use --tags conlleval."
+        )
+    answers = [_placed(*one) for one in zip(sentences, spans, texts, strict=True)]
+    layer = Layer(source.options.layer or "spans", "span", None, tuple(source.options.labels))
+    part = Part(
+        source.name,
+        pd.Series(items, index=items),
+        pd.DataFrame({"text": texts}, index=items, dtype=object),
+        pd.DataFrame(index=items),
+        truth={layer.name: pd.Series(objects(answers), index=items)},
+    )
+    layer = layer if layer.labels else Layer(layer.name, "span", declared=False)
+    return Gold(layer, part, (*source.findings.notes, *notes), tagged=True)
+
+
+def tagged_predictions(
+    name: str,
+    source: Source,
+    texts: "pd.Series[Any]",
+    *,
+    strict: bool,
+    truth: "pd.Series[Any] | None" = None,
+) -> Predictions:
+    """The last column's spans, placed in the `texts` that the tokens must spell.
+
+    Sentences are matched by their `# item = ID` lines, or else in order. With `truth`, the column
+    before the last must say the same.
+    """
+    sentences = _sentences(source, -1)
+    ids = [sentence.item or "" for sentence in sentences]
+    if not all(ids) or not texts.index.isin(ids).any():
+        if len(sentences) != len(texts):
+            raise DataError(
+                f"{source.name} has {counted(len(sentences), 'sentence')}, and there are "
+                f"{counted(len(texts), 'item')} to score. Give the same sentences in the same "
+                "order, or put `# item = ID` before each."
+            )
+        ids = texts.index.tolist()
+    findings, text_of = Findings(), texts.to_dict()
+
+    def placed(sentences: Sequence[_Sentence]) -> Iterator[tuple[Span, ...]]:
+        for item, sentence, spans in zip(ids, sentences, _spans(sentences, strict), strict=True):
+            try:
+                yield _placed(sentence, spans, text_of[item]) if item in text_of else ()
+            except DataError as error:
+                findings.bad(f"{source.name}, line", sentence.line, f"Item {quoted(item)}: {error}")
+                yield ()
+
+    answers = list(placed(sentences))
+    findings.check()
+    if truth is not None:
+        true_of = truth.to_dict()
+        for item, sentence, own in zip(ids, sentences, placed(_sentences(source, -2)), strict=True):
+            if true_of.get(item, own) != own:
+                raise DataError(
+                    f"{source.name}, line {sentence.line}: the true tags differ from those of the "
+                    "first file. Systems can be set side by side only on one truth."
+                )
+    return Predictions(
+        name,
+        pd.Series(objects(answers), index=pd.Index(ids, dtype=object)),
+        place=lambda row: f"{source.name}, line {sentences[row].line}",
+        source=source.name,
+        notes=source.findings.notes,
+    )
+
+
+def _sentences(source: Source, column: int) -> list[_Sentence]:
+    found: list[_Sentence] = []
+    findings, sound = Findings(), {"O"}
+    current, item = None, None
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", source.text), start=1):
+        cells = line.split()
+        if not cells or cells[0] in _BOUNDARIES:
+            current = None
+        elif line[0] == "#" and (named := _ID.fullmatch(line.strip())):
+            current, item = None, named[1]
+        elif line[0] == "#" and current is None and (" = " in line or not is_tag(cells[-1])):
+            continue
+        elif len(cells) <= -column or not (cells[column] in sound or is_tag(cells[column])):
+            wanted = "a tag" if column == -1 else "two tags, the truth and the prediction"
+            cause = f"{quoted(line)} is not a token followed by {wanted}."
+            way_out = "" if column == -1 else " If the truth is elsewhere, name it with --gold."
+            findings.bad(f"{source.name}, line", number, cause + way_out)
+        else:
+            if current is None:
+                found.append(current := _Sentence(number, item))
+                item = None
+            sound.add(cells[column])
+            current.tokens.append(cells[0])
+            current.tags.append(cells[column])
+    findings.check()
+    if not found:
+        raise DataError(f"{source.name} holds no tagged sentences.")
+    return found
+
+
+def _spans(sentences: Sequence[_Sentence], strict: bool) -> list[tuple[Span, ...]]:
+    closed = strict and any(map(closes, {tag for one in sentences for tag in one.tags}))
+    return [spans_in_tags(one.tags, strict=strict, closed=closed) for one in sentences]
+
+
+def _placed(sentence: _Sentence, spans: Sequence[Span], text: object) -> tuple[Span, ...]:
+    """Spans over tokens as spans over the characters of `text`."""
+    if not isinstance(text, str):
+        raise DataError("its text is not known, so tags cannot be placed in it.")
+    starts, position = [], 0
+    for token in sentence.tokens:
+        start = text.find(token, position)
+        if start < 0 or (start > position and not text[position:start].isspace()):
+            rest = quoted(text[position:].strip(), 30)
+            raise DataError(f"the token {quoted(token)} stands where the text has {rest}.")
+        starts.append(start)
+        position = start + len(token)
+    if rest := text[position:].strip():
+        raise DataError(f"the tokens stop before {quoted(rest, 30)}.")
+    ends = sentence.tokens
+    return tuple(
+        Span(starts[start], starts[end - 1] + len(ends[end - 1]), label)
+        for start, end, label, _ in spans
+    )

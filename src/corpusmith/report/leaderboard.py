@@ -1,0 +1,90 @@
+"""Submissions and their ranking, laid out for reading."""
+
+from collections.abc import Sequence
+
+from corpusmith.core.errors import counted, quoted
+from corpusmith.corpus.evaluation.leaderboard import Leaderboard
+from corpusmith.corpus.evaluation.validate import Validated
+from corpusmith.corpus.submissions import Added
+from corpusmith.report.agreement import interval_header
+from corpusmith.report.comparisons import method
+from corpusmith.report.scores import bound_legend, bound_title, heading, metric_title, reasons
+from corpusmith.report.view import Aside, Table, View, figure, interval
+from corpusmith.store.submissions import Submission
+
+
+def leaderboard_view(board: Leaderboard) -> View:
+    rows = [
+        [
+            str(one.rank or "–"),
+            one.name,
+            one.team or "",
+            figure(one.score.value),
+            interval(one.score),
+        ]
+        for one in board.entries
+    ]
+    figures = [(one.name, one.score) for one in board.entries]
+    for bound in board.bounds:
+        score = bound.metrics[board.metric]
+        rows.append(["", bound_title(bound), "", figure(score.value), interval(score)])
+        figures.append((bound.name, score))
+    headers = ["rank", "system", "team", metric_title(board.metric)]
+    headers.append(interval_header(board.confidence))
+    ranks = (
+        "A rank is one plus the number of systems that are significantly better, so the order "
+        f"within a rank is not established. {method(board.comparison)}"
+    )
+    return [
+        heading(board.scope, board.items, board.comparison.groups),
+        Table(headers, rows, align="rllr"),
+        *reasons(figures),
+        *([ranks] if board.comparison.pairs else []),
+        *bound_legend(board.bounds),
+        Aside(board.signature),
+    ]
+
+
+def added_view(added: Added) -> View:
+    one = added.submission
+    if not added.new:
+        return [f"This file is submission {one.id} already. Nothing was changed."]
+    team = f" of team {quoted(one.team)}" if one.team else ""
+    return [
+        f"Submission {one.id}: {quoted(one.name)}{team}, for part {quoted(one.part)} of "
+        f"{quoted(one.release)}.",
+        Aside(f"sha256:{one.sha256}"),
+    ]
+
+
+def withdrawn_view(one: Submission) -> View:
+    return [f"Submission {one.id}, {quoted(one.name)}, is off the board. The store still has it."]
+
+
+def submissions_view(submissions: Sequence[Submission]) -> View:
+    if not submissions:
+        return ["There are no submissions. Add one with `corpusmith submissions add`."]
+    rows = [
+        [
+            str(one.id),
+            one.name,
+            one.team or "",
+            one.release,
+            one.part,
+            one.submitted[:16].replace("T", " "),
+            one.sha256[:12],
+            "withdrawn" if one.withdrawn else "",
+        ]
+        for one in submissions
+    ]
+    headers = ["id", "name", "team", "release", "part", "when (UTC)", "sha256", "status"]
+    return [Table(headers, rows, align="rl")]
+
+
+def validated_view(result: Validated) -> View:
+    where = f"part {quoted(result.part)} of {quoted(result.release)}"
+    return [
+        f"{one.file} is {'valid' if one.valid else 'NOT valid'} for {where}, layer "
+        f"{quoted(one.layer)} ({counted(one.items, 'item')})."
+        for one in result.files
+    ]
