@@ -469,6 +469,7 @@ def upgrade() -> None:
         sa.Column("team", sa.Text(), nullable=True),
         sa.Column("file", sa.Text(), nullable=False),
         sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("layers", sa.Text(), nullable=False),
         sa.Column("predictions", sa.Text(), nullable=False),
         sa.Column("event_id", sa.Integer(), autoincrement=False, nullable=False),
         sa.ForeignKeyConstraint(
