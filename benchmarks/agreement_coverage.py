@@ -69,7 +69,7 @@ def coverage(trial: Callable[[np.random.Generator], Estimate], true, trials, see
 
 def alpha_table(trials: int) -> bool:
     print(
-        f"{'items':>6}{'labels':>10}{'missing':>9}{'covers':>8}{'width':>8}{'undefined':>10}  target"
+        f"{'items':>6}{'labels':>10}{'missing':>9}{'covers':>8}{'width':>8}{'undefined':>10} target"
     )
     met = True
     for seed, (items, name, missing) in enumerate(product((30, 100, 1000), SHARES, (0.0, 0.2))):
@@ -81,7 +81,7 @@ def alpha_table(trials: int) -> bool:
         within = least <= float(line.split("%")[0]) <= 98
         met &= within
         print(
-            f"{items:6}{name:>10}{missing:9.0%}{line}  {least}-98% {'met' if within else 'MISSED'}"
+            f"{items:6}{name:>10}{missing:9.0%}{line} {least}-98% {'met' if within else 'MISSED'}"
         )
     return met
 

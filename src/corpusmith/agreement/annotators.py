@@ -82,7 +82,8 @@ def _marked(study: Study) -> tuple[Estimates, Floats]:
 
     def left_without(amounts: Floats) -> Floats:
         weighted = amounts * meetings.weights
-        return float(weighted.sum()) - np.bincount(who, per_answer(weighted), people).astype(float)
+        left: Floats = weighted.sum() - np.bincount(who, per_answer(weighted), people)
+        return left
 
     unequal, marks = meetings.unequal, meetings.marks
     once = np.ones(len(who))

@@ -44,7 +44,16 @@ def measure(
         figures,
         study.confidence,
         line,
-        tuple(dict.fromkeys([*notes, *_skew_note(study, figures), *_size_note(study)])),
+        tuple(
+            dict.fromkeys(
+                [
+                    *notes,
+                    *_skew_note(study, figures),
+                    *_order_note(study, figures),
+                    *_size_note(study),
+                ]
+            )
+        ),
     )
 
 
@@ -122,7 +131,7 @@ def _skew_note(study: Study, figures: dict[str, Coefficient]) -> list[str]:
     values = [f.value for f in figures.values() if f.measure in corrected and f.value is not None]
     if not values or (share := study.pool.max() / study.pool.sum()) < 0.7:
         return []
-    if (raw := pooled.percent(study).value) < 0.75 or values[0] > min(raw - 0.2, 0.67):
+    if (raw := pooled.percent(study).value) < 0.7 or values[0] > min(raw - 0.3, 0.6):
         return []
     answer = study.layer.answers.show(study.judgements.values[study.pool.argmax()])
     by_chance = np.sum((study.pool / study.pool.sum()) ** 2)
@@ -131,6 +140,16 @@ def _skew_note(study: Study, figures: dict[str, Coefficient]) -> list[str]:
         f"Percent agreement is high ({raw:.0%}) and the coefficient low because of skew: "
         f"{share:.1%} of the answers are {quoted(answer)}, so chance alone would agree "
         f"{by_chance:.0%} of the time, and the figure rests on the rare answers.{advice}"
+    ]
+
+
+def _order_note(study: Study, figures: dict[str, Coefficient]) -> list[str]:
+    weighable = {figure.measure for figure in figures.values()} - {"alpha", "percent", "icc"}
+    if study.layer.scale != "ordinal" or study.weights is not None or not weighable:
+        return []
+    return [
+        "The labels are ordered, but without --weights linear or quadratic the κ family gives no "
+        "credit for a near miss."
     ]
 
 

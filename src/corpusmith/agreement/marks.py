@@ -50,7 +50,8 @@ class Meetings:
         """How many marks the two answers have together."""
         lengths = np.array([len(answer) for answer in self.judgements.values], dtype=float)
         value = self.judgements.value
-        return np.take(lengths, value[self.left]) + np.take(lengths, value[self.right])
+        marks: Floats = lengths[value[self.left]] + lengths[value[self.right]]
+        return marks
 
     @cached_property
     def unequal(self) -> Floats:
