@@ -2,16 +2,20 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from corpusmith.core.errors import DataError, StateError, UsageError
+from corpusmith.core.items import Items
 from corpusmith.corpus.importing.annotations import store_annotations
 from corpusmith.corpus.importing.checks import store_checks
 from corpusmith.corpus.importing.items import store_items
 from corpusmith.corpus.importing.layers import place
+from corpusmith.corpus.importing.planned import place_slots
 from corpusmith.corpus.importing.run import ImportRun
 from corpusmith.corpus.importing.truth import store_truth
+from corpusmith.corpus.importing.unanswered import store_unanswered
 from corpusmith.corpus.workflow import Workflow
 from corpusmith.formats.cells import ids_in
 from corpusmith.formats.findings import Findings
@@ -22,6 +26,7 @@ from corpusmith.formats.source import Source
 from corpusmith.formats.table import Table
 from corpusmith.store import history
 from corpusmith.store.history import ImportRecord
+from corpusmith.store.items import all_item_ids, read_items
 from corpusmith.store.rounds import read_rounds
 from corpusmith.store.scheme import read_scheme
 from corpusmith.store.undo import Undone, undo_import
@@ -70,7 +75,9 @@ class Imports(Workflow):
         """Import files in a role. Every bad row is reported, and then nothing is written."""
         with self._store.reading() as tx:
             layers = read_scheme(tx).layers
-        options = replace(options or ReadOptions(), known_layers=layers, **more)
+        options = replace(
+            options or ReadOptions(), known_layers=layers, known_items=cache(self._texts), **more
+        )
         findings = Findings()
         paths = [files] if isinstance(files, str | Path) else [*dict.fromkeys(files)]
         if not paths:
@@ -81,7 +88,7 @@ class Imports(Workflow):
         del sources  # and their bytes, which a large import cannot spare
         with self._store.writing(f"import {role}", actor=actor) as tx:
             run = ImportRun(tx, history.begin_import(tx, role, described), role, options, findings)
-            _store(run, reading)
+            _store(run, place_slots(run, reading))
             findings.check()
             added, unchanged = dict(+run.added), dict(+run.unchanged)
             if reading.questions and not run.answered:
@@ -112,6 +119,10 @@ class Imports(Workflow):
                 )
             return undo_import(tx, record)
 
+    def _texts(self) -> Items:
+        with self._store.reading() as tx:
+            return read_items(tx, all_item_ids(tx), fields=())
+
 
 def _store(run: ImportRun, reading: Reading) -> None:
     tables = [*reading.items, *(q.table for q in (*reading.questions, *reading.checks))]
@@ -123,10 +134,13 @@ def _store(run: ImportRun, reading: Reading) -> None:
         table = Table.concat(reading.items)
         names = ids_in(table, "item", run.findings)
         store_items(run, table.with_columns(item=names).take(names.where(bool)), exact=True)
+    from_platforms = []
     for placed in place(run, reading.questions):
         if run.role == "truth":
             store_truth(run, placed)
         else:
             store_annotations(run, placed, had_rounds=had_rounds)
+            from_platforms += [placed] * ("details" in placed.table)
+    store_unanswered(run, from_platforms, had_rounds=had_rounds)
     for placed in place(run, reading.checks):
         store_checks(run, placed)

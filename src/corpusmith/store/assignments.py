@@ -1,15 +1,15 @@
 """Assignments and their reviews."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from corpusmith.core.arrays import Ints
 from corpusmith.store.history import not_undone
 from corpusmith.store.schema.answers import annotations
-from corpusmith.store.schema.crowd import assignments, reviews
+from corpusmith.store.schema.crowd import assignments, bonuses, reviews
 from corpusmith.store.transaction import Each, Transaction
 
 
@@ -50,6 +50,47 @@ def answered_assignments(tx: Transaction) -> Ints:
     column = annotations.c.assignment_id
     query = select(column).where(column.is_not(None), not_undone(annotations.c.import_id))
     return np.sort(tx.columns(query.distinct())[0])
+
+
+def standing_assignments(tx: Transaction, round_id: int) -> list[Assignment]:
+    """A round's assignments that some import still vouches for, those with no answer included."""
+    in_round = func.coalesce(assignments.c.round_id, 0) == round_id
+    query = select(assignments.c.id, not_undone(assignments.c.import_id)).where(in_round)
+    vouched = {*answered_assignments(tx).tolist(), *read_reviews(tx, platform_only=True)}
+    ids = [id for id, stands in tx.rows(query) if stands or id in vouched]
+    return sorted(read_assignments(tx, ids).values(), key=lambda entry: entry[1:4])
+
+
+def summed_seconds(tx: Transaction) -> dict[int, float]:
+    """The time of each assignment whose answers were timed one by one."""
+    column = annotations.c
+    # An item's time stands beside its answer in every layer.
+    each = (
+        select(column.assignment_id, func.max(column.seconds).label("seconds"))
+        .where(column.assignment_id.is_not(None), column.seconds.is_not(None))
+        .where(not_undone(column.import_id))
+        .group_by(column.assignment_id, column.item_id)
+        .subquery()
+    )
+    query = select(each.c.assignment_id, func.sum(each.c.seconds)).group_by(each.c.assignment_id)
+    return dict(tx.rows(query))
+
+
+def answered_items(tx: Transaction, round_id: int) -> list[Ints]:
+    """The item, annotator and assignment (or 0) of each of a round's answers, counted or not."""
+    column = annotations.c
+    query = select(column.item_id, column.annotator_id, func.coalesce(column.assignment_id, 0))
+    in_round = func.coalesce(column.round_id, 0) == round_id
+    return tx.columns(query.where(in_round, not_undone(column.import_id)))
+
+
+def read_bonuses(tx: Transaction) -> dict[int, int]:
+    """Assignment id -> its bonus in cents."""
+    return dict(tx.rows(select(bonuses.c.assignment_id, bonuses.c.cents)))
+
+
+def add_bonuses(tx: Transaction, cents: Mapping[int, int]) -> None:
+    tx.insert(bonuses, assignment_id=list(cents), cents=list(cents.values()))
 
 
 def read_reviews(

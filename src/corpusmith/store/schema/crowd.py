@@ -72,6 +72,14 @@ batch_exports = Table(
     event(),
 )
 
+# Nothing more is expected of such a batch. Answers that still come are taken.
+batch_cancellations = Table(
+    "batch_cancellations",
+    metadata,
+    refers("batch_id", "batches", key=True),
+    event(),
+)
+
 # The HITs that were planned here. Others are known only by name, on their assignments.
 hits = Table(
     "hits",
@@ -119,4 +127,12 @@ reviews = Table(
     refers("import_id", "imports", optional=True),
     event(),
     Index(None, "assignment_id"),
+)
+
+bonuses = Table(
+    "bonuses",
+    metadata,
+    refers("assignment_id", "assignments", key=True),
+    required("cents", Integer),
+    event(),
 )

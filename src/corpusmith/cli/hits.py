@@ -1,0 +1,246 @@
+"""`hits`."""
+
+from functools import partial
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from corpusmith.cli.options import DEFAULT_DB, Actor, Db, Json, Reason, Seed
+from corpusmith.cli.output import emit
+from corpusmith.corpus.front import Corpus
+from corpusmith.report import hits as views
+
+app = Typer()
+
+
+def _flag(name: str, help: str) -> Any:
+    return Option(name, help=help)
+
+
+def _value(name: str, metavar: str, help: str) -> Any:
+    return Option(name, metavar=metavar, help=help, show_default=False)
+
+
+Round = Annotated[str, Argument(metavar="ROUND", help="The round.")]
+OnlyRound = Annotated[
+    str | None, Argument(metavar="[ROUND]", help="The round, if there are several.")
+]
+Size = Annotated[int | None, _value("--size", "N", "Items in a HIT, besides checks. At first 10.")]
+Checks = Annotated[int | None, _value("--checks", "N", "Checks in a HIT. At first 2.")]
+Answers = Annotated[
+    int | None, _value("--answers", "N", "Answers for each item: the round's, or 3.")
+]
+Reward = Annotated[str | None, _value("--reward", "AMOUNT", "The pay for a HIT, like 0.20.")]
+Minutes = Annotated[float | None, _value("--minutes", "M", "How long a HIT takes.")]
+Platform = Annotated[
+    str | None, _value("--platform", "P", "mturk, turkle, prolific or label-studio.")
+]
+Fee = Annotated[
+    float | None, _value("--fee", "SHARE", "The platform's fee, if not MTurk's or none.")
+]
+DryRun = Annotated[bool, _flag("--dry-run", "Show the plan and its cost, and store nothing.")]
+
+_TERMS = ("size", "checks", "answers", "reward", "minutes", "platform", "fee")
+
+
+@app.command()
+def plan(
+    round: Round,
+    size: Size = None,
+    checks: Checks = None,
+    answers: Answers = None,
+    reward: Reward = None,
+    minutes: Minutes = None,
+    platform: Platform = None,
+    fee: Fee = None,
+    seed: Seed = 0,
+    dry_run: DryRun = False,
+    actor: Actor = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Pack a round's items and hidden checks into a batch of HITs, and show what it costs.
+
+    Example: `corpusmith hits plan main --size 10 --checks 2 --reward 0.20 --minutes 2`
+    """
+    terms = dict(zip(_TERMS, (size, checks, answers, reward, minutes, platform, fee), strict=True))
+    with Corpus.open(db) as corpus:
+        result = corpus.hits.plan(round, seed=seed, dry_run=dry_run, actor=actor, **terms)
+    emit(result, views.plan_view, as_json)
+
+
+@app.command()
+def export(
+    round: Round,
+    out: Annotated[str, Argument(metavar="OUT", help="A folder, or the batch file's name.")],
+    platform: Platform = None,
+    batch: Annotated[int | None, _value("--batch", "N", "This batch, even if it went out.")] = None,
+    actor: Actor = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Write the next batch: its CSV and HTML form, or Label Studio tasks, and whom to bar.
+
+    Example: `corpusmith hits export main batch-1 --platform turkle`
+    """
+    with Corpus.open(db) as corpus:
+        result = corpus.hits.export(round, out, platform=platform, batch=batch, actor=actor)
+    emit(result, views.sent_view, as_json)
+
+
+@app.command()
+def status(
+    round: OnlyRound = None,
+    every_worker: Annotated[bool, _flag("--all", "List every worker.")] = False,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Show progress, times, check results, spend and real hourly pay."""
+    with Corpus.open(db) as corpus:
+        result = corpus.hits.status(round)
+    emit(result, partial(views.progress_view, every_worker=every_worker), as_json)
+
+
+@app.command()
+def review(
+    round: OnlyRound = None,
+    approve: Annotated[
+        list[str] | None, _value("--approve", "ID", "An assignment, or a worker. Repeatable.")
+    ] = None,
+    reject: Annotated[
+        list[str] | None, _value("--reject", "ID", "An assignment, or a worker. Repeatable.")
+    ] = None,
+    reason: Annotated[str | None, _value("--reason", "TEXT", "Why; the worker reads it.")] = None,
+    approve_rest: Annotated[bool, _flag("--approve-rest", "Approve all not named.")] = False,
+    reject_excluded: Annotated[
+        bool, _flag("--reject-excluded", "Reject the work of excluded workers.")
+    ] = False,
+    reject_incomplete: Annotated[
+        bool, _flag("--reject-incomplete", "Reject assignments with unanswered questions.")
+    ] = False,
+    min_check_accuracy: Annotated[
+        float | None,
+        _value("--min-check-accuracy", "SHARE", "Reject workers below this, on 4 checks or more."),
+    ] = None,
+    min_seconds: Annotated[
+        float | None, _value("--min-seconds", "S", "Reject assignments done faster.")
+    ] = None,
+    bonus: Annotated[str, _value("--bonus", "AMOUNT", "A bonus for each one approved now.")] = "0",
+    platform: Annotated[str | None, _value("--platform", "P", "mturk or prolific.")] = None,
+    out: Annotated[str | None, _value("--out", "DIR", "Where the platform's files go.")] = None,
+    submissions: Annotated[
+        str | None, _value("--submissions", "FILE", "Prolific's export, for submission ids.")
+    ] = None,
+    apply: Annotated[bool, _flag("--apply", "Store the verdicts, and write the files.")] = False,
+    actor: Actor = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Approve and reject assignments, by rules or by hand. A preview until `--apply`.
+
+    Work that awaits review is approved unless it breaks a rule that you state. With only
+    `--approve` or `--reject`, nothing else is decided. Rejected work stops counting, and stays
+    in the store. To drop someone's labels and still pay, use `workers exclude`.
+
+    Example: `corpusmith hits review main --reject-excluded --platform mturk --out review --apply`
+    """
+    with Corpus.open(db) as corpus:
+        result = corpus.hits.review(
+            round,
+            approve=approve or (),
+            reject=reject or (),
+            reason=reason,
+            approve_rest=approve_rest,
+            reject_excluded=reject_excluded,
+            reject_incomplete=reject_incomplete,
+            min_check_accuracy=min_check_accuracy,
+            min_seconds=min_seconds,
+            bonus=bonus,
+            platform=platform,
+            out=out,
+            submissions=submissions,
+            apply=apply,
+            actor=actor,
+        )
+    emit(result, views.review_view, as_json)
+
+
+@app.command("top-up")
+def top_up(
+    round: Round,
+    uncertain: Annotated[
+        bool, _flag("--uncertain", "Ask for more only where the truth is still uncertain.")
+    ] = False,
+    below: Annotated[float, _flag("--below", "With --uncertain: the confidence to reach.")] = 0.8,
+    extra: Annotated[int, _flag("--extra", "With --uncertain: answers to add to each.")] = 1,
+    max_answers: Annotated[int, _flag("--max-answers", "With --uncertain: when to stop.")] = 9,
+    size: Size = None,
+    checks: Checks = None,
+    answers: Answers = None,
+    reward: Reward = None,
+    minutes: Minutes = None,
+    platform: Platform = None,
+    fee: Fee = None,
+    seed: Seed = 0,
+    dry_run: DryRun = False,
+    actor: Actor = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Plan a batch for exactly the missing answers, on the last batch's terms.
+
+    Assignments that are still out are not ordered again; `hits cancel` gives up on them.
+
+    Example: `corpusmith hits top-up main`
+    """
+    terms = dict(zip(_TERMS, (size, checks, answers, reward, minutes, platform, fee), strict=True))
+    with Corpus.open(db) as corpus:
+        result = corpus.hits.top_up(
+            round,
+            uncertain=uncertain,
+            below=below,
+            extra=extra,
+            max_answers=max_answers,
+            seed=seed,
+            dry_run=dry_run,
+            actor=actor,
+            **terms,
+        )
+    emit(result, views.plan_view, as_json)
+
+
+@app.command()
+def cancel(
+    batch: Annotated[int, _value("--batch", "N", "The batch's number.")],
+    round: OnlyRound = None,
+    actor: Actor = None,
+    reason: Reason = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Stop waiting for a batch that expired or was never sent, so that it can be planned anew."""
+    with Corpus.open(db) as corpus:
+        result = corpus.hits.cancel(round, batch, actor=actor, reason=reason)
+    emit(result, views.cancelled_view, as_json)
+
+
+@app.command()
+def simulate(
+    batch: Annotated[str, Argument(metavar="BATCH", help="What `hits export` wrote.")],
+    out: Annotated[str, Argument(metavar="OUT", help="The results file to write.")],
+    truth: Annotated[str, _value("--truth", "FILE", "The right label of each item.")],
+    workers: Annotated[int, _flag("--workers", "How many workers, none of them barred.")] = 64,
+    bad: Annotated[int, _flag("--bad", "How many of the crowd's first workers are bad.")] = 4,
+    seed: Seed = 0,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Rehearse: made-up workers answer a batch, in a results file like MTurk's.
+
+    Import it only into a store that you will throw away.
+
+    Example: `corpusmith hits simulate batch-1 results.csv --truth expected.csv --workers 20`
+    """
+    with Corpus.open(db) as corpus:
+        result = corpus.hits.simulate(batch, out, truth=truth, workers=workers, bad=bad, seed=seed)
+    emit(result, views.rehearsal_view, as_json)

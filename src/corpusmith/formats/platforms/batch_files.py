@@ -1,0 +1,98 @@
+"""The files that take a batch to a platform."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from corpusmith.core.arrays import objects
+from corpusmith.core.errors import UsageError, choose
+from corpusmith.core.items import Items
+from corpusmith.core.layer import Layer
+from corpusmith.formats.destination import replacing
+from corpusmith.formats.platforms.form import Task, batch_columns, form_html, slot_id
+from corpusmith.formats.writer import write_table
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """All that workers may see of a batch. `layers` are by their ids, and `width` counts slots."""
+
+    tasks: Sequence[Task]
+    texts: Sequence[str]
+    layers: Mapping[int, Layer]
+    width: int
+    guidelines: str | None
+
+
+@dataclass(frozen=True)
+class Platform:
+    """`write` gets the path of the main file, and returns every path that it wrote."""
+
+    name: str
+    main_file: str
+    write: Callable[[Path, Parcel], list[Path]]
+    takes_spans: bool = False
+
+
+def _write_text(path: Path, text: str) -> Path:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="")
+    return path
+
+
+def _form_writer(*, prolific: bool = False) -> Callable[[Path, Parcel], list[Path]]:
+    def write(path: Path, parcel: Parcel) -> list[Path]:
+        texts, width = parcel.texts, parcel.width
+        form = form_html(parcel.layers, texts, width, parcel.guidelines, prolific=prolific)
+        write_table(path, batch_columns(parcel.tasks, texts, width), "csv")
+        return [path, _write_text(path.with_suffix(".html"), form)]
+
+    return write
+
+
+def _write_tasks(path: Path, parcel: Parcel) -> list[Path]:
+    from corpusmith.formats.tools.label_studio_export import write_tasks
+
+    slots = {
+        slot_id(task.name, at): slot
+        for task in parcel.tasks
+        for at, slot in enumerate(task.slots, start=1)
+    }
+    texts = {name: objects([slot[name] for slot in slots.values()]) for name in parcel.texts}
+    items = Items(objects(list(slots)), texts)
+    paths = [path, write_tasks(path, items, list(parcel.layers.values()))]
+    if parcel.guidelines:
+        paths.append(_write_text(path.with_name(f"{path.stem}-guidelines.txt"), parcel.guidelines))
+    return paths
+
+
+PLATFORMS = {
+    platform.name: platform
+    for platform in (
+        Platform("mturk", "batch.csv", _form_writer()),
+        Platform("turkle", "batch.csv", _form_writer()),
+        Platform("prolific", "batch.csv", _form_writer(prolific=True)),
+        Platform("label-studio", "tasks.json", _write_tasks, takes_spans=True),
+    )
+}
+
+
+def platform_named(name: str) -> Platform:
+    return choose(PLATFORMS, name.lower().replace("_", "-"), "platform")
+
+
+def write_batch(
+    out: str | Path, platform: Platform, parcel: Parcel, barred: Mapping[str, str]
+) -> list[Path]:
+    """Write to a folder, or to the file named and beside it. `barred` gives workers' reasons."""
+    path, suffix = Path(out), Path(platform.main_file).suffix
+    if path.suffix.lower() != suffix or path.is_dir():
+        if path.suffix.lower() in (".csv", ".tsv", ".json", ".jsonl", ".html", ".xlsx"):
+            raise UsageError(f"For {platform.name}, name a folder or a {suffix} file, not {out}.")
+        path, list_path = path / platform.main_file, path / "barred.csv"
+    else:
+        list_path = path.with_name(f"{path.stem}-barred.csv")
+    paths = platform.write(path, parcel)
+    columns = {"annotator": list(barred), "reason": list(barred.values())}
+    write_table(list_path, columns, spreadsheet=True)
+    return [*paths, list_path]

@@ -1,0 +1,153 @@
+"""What to tell someone who imports an MTurk file without saying which column is which."""
+
+import re
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+
+from corpusmith.core.errors import DataError, quoted
+from corpusmith.formats.cell_text import cell_text
+from corpusmith.formats.headers import spelled_like
+from corpusmith.formats.platforms.mturk_answers import AnswerColumn
+from corpusmith.formats.platforms.mturk_columns import SLOT, short_name, slots_of
+from corpusmith.formats.source import Source
+from corpusmith.formats.table import Column, Table
+
+_NOT_ANSWERS = ("csrfmiddlewaretoken", "PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
+
+
+def advice(
+    source: Source, table: Table, answers: Mapping[str, AnswerColumn], role: str
+) -> DataError:
+    """The columns found, and a command that reads the likeliest question."""
+    whole = {n: a for n, a in answers.items() if a.whole and not n.endswith(_NOT_ANSWERS)}
+    inputs = _families(name for name in table.columns if name.startswith("Input."))
+    asked = _families(whole)
+    # A form often sends its inputs back in hidden fields, and those are no answers.
+    shown = [_folded(column) for column in table.prefixed("Input.").values()]
+    echoes = {name for name, answer in whole.items() if _folded(answer.cells) in shown}
+    if not asked:
+        return DataError(f"{table.name} has no answer in any row.")
+    # Numbered columns are slots only where inputs and answers are numbered alike.
+    numberings = {frozenset(slots) for slots in inputs.values() if None not in slots}
+    slotted = {
+        pattern: slots
+        for pattern, slots in asked.items()
+        if frozenset(slots) in numberings and not echoes.issuperset(slots.values())
+    }
+    questions = slotted or {name: {None: name} for name in whole}
+
+    def promise(pattern: str) -> tuple[bool, int, bool, bool]:
+        own = [whole[name] for name in questions[pattern].values()]
+        cells = [cell_text(cell) for answer in own for cell in answer.cells.cells()]
+        few = len(set(cells)) <= max(12, len(cells) // 2)
+        return own[0].kind == "span", len(own), few, len(set(cells)) > 1
+
+    label = max(questions, key=promise)
+    slots = list(questions[label])
+    if not slotted:
+        inputs = {name: {None: name} for family in inputs.values() for name in family.values()}
+    cells = {
+        pattern: _stacked([table[family.get(None) or family[slot]] for slot in slots])
+        for pattern, family in inputs.items()
+        if None in family or set(family) == set(slots)
+    }
+    identity = _identity(cells, required=[p for p in cells if SLOT in p])
+    if not slotted and not (identity and all(map(_names_id, identity))):
+        identity = spelled_like(table, ["HITId"])[:1]
+    texts = [
+        pattern
+        for pattern, own in cells.items()
+        if not _names_id(pattern)
+        and (pattern in identity or 2 * sum(" " in cell for cell in own) > len(own))
+    ]
+
+    words = ["corpusmith", "import", role, source.name]
+    words += [word for p in identity for word in ("--column", f"item={p}")]
+    words += ["--column", f"label={label}"] * (role != "items")
+    words += [word for p in texts for word in ("--text", p)]
+    if whole[questions[label][slots[0]]].kind == "span" and len(texts) > 1:
+        words += ["--on", short_name(max(texts, key=lambda p: _width(cells[p])))]
+    options = source.options
+    if role != "items" and (options.layer or options.known_layers):
+        words += ["--layer", options.layer or short_name(label)]
+    words += ["--round", options.round] if options.round else []
+    if slotted and role == "annotations":
+        given = _stacked([whole[name].cells for name in questions[label].values()])
+        rows = [*range(len(table))] * len(slots)
+        keys = list(zip(rows, *(cells[pattern] for pattern in identity), strict=True))
+        if len(set(keys)) < len(set(zip(keys, given, strict=True))):
+            words += ["--on-conflict", "first"]
+    reading = "several items in a HIT, {n} being the slot" if slotted else "one item in a HIT"
+    lines = [
+        f"{table.name} holds results of a batch that was not planned here. "
+        "Say which column is which.",
+        f"  Inputs:  {_shown(inputs)}",
+        f"  Answers: {_shown(asked if slotted else questions)}",
+        f"This takes it as {reading}. Check that it does what you mean:",
+        f"  {shlex.join(words)}",
+    ]
+    if not slotted and (twins := [p for p in _families(inputs) if SLOT in p]):
+        lines.append(
+            f"It takes the columns {quoted(twins[0])} as parts of one item. If each is an item "
+            "with its own answer, write {n} for the number in both item= and label=."
+        )
+    return DataError("\n".join(lines))
+
+
+def _families(names: Iterable[str]) -> dict[str, dict[int | None, str]]:
+    """Columns that differ only in a number, under one pattern; each other under its own name."""
+    every, families = list(names), {}
+    taken: set[str] = set()
+    for name in every:
+        if name not in taken:
+            patterns = [
+                name[: n.start()] + SLOT + name[n.end() :] for n in re.finditer(r"\d+", name)
+            ]
+            found = {pattern: slots_of(pattern, every) for pattern in patterns}
+            best = max(found, key=lambda pattern: len(found[pattern]), default=name)
+            pattern = best if len(found.get(best, ())) > 1 else name
+            families[pattern] = found.get(pattern) or {None: name}
+            taken.update(families[pattern].values())
+    return families
+
+
+def _shown(families: Mapping[str, Mapping[int | None, str]]) -> str:
+    def one(pattern: str) -> str:
+        slots = sorted(slot for slot in families[pattern] if slot is not None)
+        return quoted(pattern, 100) + (f" (n = {slots[0]} to {slots[-1]})" if slots else "")
+
+    return ", ".join(map(one, families)) or "none"
+
+
+def _stacked(columns: Sequence[Column]) -> list[str]:
+    return [cell_text(cell) for column in columns for cell in column.cells()]
+
+
+def _folded(column: Column) -> list[str]:
+    return [cell.strip().casefold() for cell in _stacked([column])]
+
+
+def _width(cells: Sequence[str]) -> float:
+    return sum(map(len, cells)) / max(len(cells), 1)
+
+
+def _names_id(pattern: str) -> bool:
+    return bool(re.search(r"(^|[\W_])(id|ID)$|[a-z]Id$", short_name(pattern)))
+
+
+def _identity(cells: Mapping[str, list[str]], required: Sequence[str]) -> list[str]:
+    """The ids, and few other inputs, that tell items apart; one of `required` among them."""
+
+    def distinct(patterns: Sequence[str]) -> int:
+        return len(set(zip(*(cells[pattern] for pattern in patterns), strict=True)))
+
+    def worth(pattern: str) -> tuple[int, float]:
+        return len(set(cells[pattern])), -_width(cells[pattern])
+
+    kept, items = list(cells), distinct(list(cells))
+    for pattern in sorted(cells, key=worth):
+        rest = [other for other in kept if other != pattern]
+        enough = distinct(rest) == items and (not required or set(rest) & set(required))
+        if enough and not _names_id(pattern):
+            kept = rest
+    return kept

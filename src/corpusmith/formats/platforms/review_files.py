@@ -1,0 +1,177 @@
+"""The files that take approvals, rejections and bonuses back to a platform."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from corpusmith.core.errors import DataError, StateError, counted, listed, quoted
+from corpusmith.formats.destination import replacing
+from corpusmith.formats.findings import Findings
+from corpusmith.formats.headers import column_named, spelled_like
+from corpusmith.formats.options import ReadOptions
+from corpusmith.formats.reader import read_table
+from corpusmith.formats.writer import write_table
+
+MTURK_LONGEST = 1024
+
+_PROLIFIC_ID = re.compile(r"[0-9a-f]{24}")
+
+
+@dataclass(frozen=True)
+class Payment:
+    """An assignment as reviewed. It is `due` if the platform has yet to hear the verdict."""
+
+    assignment: str
+    annotator: str
+    status: str
+    reason: str | None
+    category: str
+    due: bool
+    bonus_cents: int = 0
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """Files that are ready to be written: lines, or a table's columns, by file name."""
+
+    files: Mapping[str, list[str] | dict[str, list[Any]]]
+    notes: tuple[str, ...] = ()
+
+    def write(self, folder: Path) -> list[Path]:
+        """A list of bonuses is the one record of what to pay, so it is never written over."""
+        files, bonuses = dict(self.files), folder / "bonuses.csv"
+        if bonuses.is_file() and bonuses.stat().st_size and files.pop(bonuses.name, None):
+            raise StateError(f"{bonuses} lists earlier bonuses. Name another folder.")
+        for name, content in files.items():
+            if isinstance(content, dict):
+                # MTurk reads its own file back, so that one must stay as it came.
+                write_table(folder / name, content, spreadsheet=name != "review.csv")
+            else:
+                with replacing(folder / name) as draft:
+                    draft.write_text("".join(f"{line}\n" for line in content), encoding="utf-8")
+        return [folder / name for name in files]
+
+
+def _amount(cents: int) -> str:
+    return f"{cents // 100}.{cents % 100:02}"
+
+
+def _for_mturk(payments: Sequence[Payment], submissions: Path | None) -> Prepared:
+    """The rows of the results file, with an x under Approve or a reason under Reject."""
+    due = [payment for payment in payments if payment.due]
+    if strangers := [p.assignment for p in due if "HITId" not in p.details]:
+        raise StateError(
+            f"{counted(len(strangers), 'assignment')} did not come from an MTurk results file "
+            f"({listed(strangers, 3)}), so MTurk cannot take a review of them."
+        )
+    rows = [
+        {
+            **payment.details,
+            "Approve": "x" * (payment.status == "approved"),
+            "Reject": (payment.reason or "")[:MTURK_LONGEST] * (payment.status == "rejected"),
+        }
+        for payment in due
+    ]
+    marks = ("Approve", "Reject")
+    names = [name for name in dict.fromkeys(n for row in rows for n in row) if name not in marks]
+    header = [*(names or ("HITId", "AssignmentId", "WorkerId")), *marks]
+    files: dict[str, Any] = {"review.csv": {n: [row.get(n) for row in rows] for n in header}}
+    if rewarded := [payment for payment in payments if payment.bonus_cents]:
+        files["bonuses.csv"] = {
+            "WorkerId": [payment.annotator for payment in rewarded],
+            "AssignmentId": [payment.assignment for payment in rewarded],
+            "BonusAmount": [_amount(payment.bonus_cents) for payment in rewarded],
+        }
+    return Prepared(files)
+
+
+def _for_prolific(payments: Sequence[Payment], submissions: Path | None) -> Prepared:
+    """A submission may span several assignments, and is rejected only if they all are."""
+    listing = _read_submissions(submissions) if submissions else {}
+    groups: dict[tuple[str | None, str], list[Payment]] = defaultdict(list)
+    for payment in payments:
+        groups[_submission(payment, listing), payment.annotator].append(payment)
+    groups = {key: own for key, own in groups.items() if any(p.due for p in own)}
+    if unknown := sorted(person for submission, person in groups if submission is None):
+        raise StateError(
+            f"No Prolific submission is known for {listed(unknown, 5)}. "
+            + (
+                "They are not in that file; `corpusmith annotators merge` mends a mistyped id."
+                if submissions
+                else "Give the study's export with --submissions FILE."
+            )
+        )
+    approvals, rejections, waiting = [], [], 0
+    for (submission, person), own in sorted(groups.items()):
+        statuses = {payment.status for payment in own}
+        if "approved" in statuses:
+            approvals.append(str(submission))
+        elif statuses == {"rejected"}:
+            rejections.append((submission, person, own[0].category, _message(own)))
+        else:
+            waiting += 1
+    bonuses: dict[str, int] = defaultdict(int)
+    for payment in payments:
+        bonuses[payment.annotator] += payment.bonus_cents
+    header = ("submission", "participant", "category", "message")
+    notes = []
+    if waiting:
+        notes.append(f"Left out {counted(waiting, 'submission')} with work still to be reviewed.")
+    if any(category == "FAILED_CHECK" for _, _, category, _ in rejections):
+        notes.append(
+            "In a study of five minutes or more, Prolific wants two failed attention checks for "
+            "a rejection. `corpusmith workers exclude` drops labels without refusing pay."
+        )
+    files: dict[str, Any] = {
+        "approvals.txt": approvals,
+        "bonuses.csv": [f"{p},{_amount(cents)}" for p, cents in sorted(bonuses.items()) if cents],
+        "rejections.csv": {name: [row[at] for row in rejections] for at, name in enumerate(header)},
+    }
+    return Prepared(files, tuple(notes))
+
+
+def _message(payments: Sequence[Payment]) -> str:
+    """The frame alone has the 100 characters that Prolific asks of a message."""
+    reasons = " ".join(dict.fromkeys((p.reason or "").rstrip(". ") + "." for p in payments))
+    return (
+        f"Thank you for taking part. We could not accept your submission, for this reason: "
+        f"{reasons} If you think that this is a mistake, please send us a message."
+    )
+
+
+def _submission(payment: Payment, listing: Mapping[str, Sequence[str]]) -> str | None:
+    details = payment.details
+    own = details.get("Answer.SESSION_ID") or details.get("SESSION_ID") or payment.assignment
+    known = listing.get(payment.annotator, ())
+    if own in known or (not known and _PROLIFIC_ID.fullmatch(own)):
+        return str(own)
+    if len(known) > 1:
+        raise DataError(
+            f"Participant {quoted(payment.annotator)} has several submissions in that file. "
+            "Give the export of one study."
+        )
+    return known[0] if known else None
+
+
+def _read_submissions(path: Path) -> dict[str, list[str]]:
+    """Participant id -> their submissions, other than those given up."""
+    findings = Findings()
+    table = read_table(path, ReadOptions(), findings)
+    findings.check()
+    ids, people = (table[column_named(table, n)] for n in ("Submission id", "Participant id"))
+    statuses = table.get(next(iter(spelled_like(table, ["Status"])), "Status"))
+    listing: dict[str, list[str]] = defaultdict(list)
+    for id, person, status in zip(ids.cells(), people.cells(), statuses.cells(), strict=True):
+        if str(status).strip().upper() != "RETURNED":
+            listing[str(person).strip()].append(str(id).strip())
+    return dict(listing)
+
+
+REVIEW_FILES: dict[str, Callable[[Sequence[Payment], Path | None], Prepared]] = {
+    "mturk": _for_mturk,
+    "prolific": _for_prolific,
+}

@@ -1,0 +1,76 @@
+"""A crowd of made-up workers, to rehearse a job before any money is spent."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count, islice
+from typing import NamedTuple
+
+import numpy as np
+
+HABITS = ("random", "constant", "contrary", "checks-only")
+"""How the bad workers answer, in turn. The last is right on checks and guesses at the rest."""
+
+
+@dataclass(frozen=True)
+class Worker:
+    """`pace` scales the time that a HIT takes them, and `zeal` how many they take."""
+
+    name: str
+    habit: str
+    accuracy: float
+    pace: float
+    zeal: float
+
+
+class Work(NamedTuple):
+    hit: int
+    worker: Worker
+    answers: list[str]
+    seconds: int
+
+
+def recruit(size: int, bad: int, seed: int, barred: Collection[str] = ()) -> list[Worker]:
+    """The first `size` workers who are not barred, of an endless crowd whose first are `bad`.
+
+    A worker is the same in every batch with that seed. Honest ones are 78% to 96% accurate.
+    """
+
+    def worker(number: int) -> Worker:
+        random = np.random.default_rng([seed, number])
+        habit = HABITS[number % len(HABITS)] if number < bad else "honest"
+        hurried = habit in ("random", "constant")
+        pace = random.uniform(0.2, 0.5) if hurried else random.uniform(0.7, 1.3)
+        zeal = random.lognormal(0, 0.5) * (1 if habit == "honest" else 2)
+        return Worker(f"SIM{number + 1:03}", habit, random.uniform(0.78, 0.96), pace, zeal)
+
+    return list(islice((w for w in map(worker, count()) if w.name not in barred), size))
+
+
+def work_on(
+    hits: Sequence[Sequence[tuple[str, bool]]],
+    labels: Sequence[str],
+    crowd: Sequence[Worker],
+    *,
+    assignments: int,
+    seconds: float,
+    random: np.random.Generator,
+) -> Iterator[Work]:
+    """Different workers' goes at each HIT, whose slots are (the right label, whether a check)."""
+    zeal = np.array([worker.zeal for worker in crowd])
+
+    def answer(worker: Worker, right: str, is_check: bool) -> str:
+        if worker.habit == "constant":
+            return labels[0]
+        if worker.habit == "checks-only" and is_check:
+            return right
+        if worker.habit == "honest" and random.random() < worker.accuracy:
+            return right
+        guessing = worker.habit in ("random", "checks-only")
+        choices = [label for label in labels if guessing or label != right] or [right]
+        return choices[random.integers(len(choices))]
+
+    for at, slots in enumerate(hits):
+        for taker in random.choice(len(crowd), assignments, replace=False, p=zeal / zeal.sum()):
+            worker = crowd[taker]
+            time = max(1, round(seconds * worker.pace * random.lognormal(0, 0.25)))
+            yield Work(at, worker, [answer(worker, *slot) for slot in slots], time)

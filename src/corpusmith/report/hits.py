@@ -1,0 +1,180 @@
+"""Views of crowd work. Amounts are in the platform's own currency."""
+
+from collections import defaultdict
+
+from corpusmith.core.errors import counted
+from corpusmith.corpus.crowdwork.batching import Plan
+from corpusmith.corpus.crowdwork.progress import BatchProgress, Progress, Work, WorkerProgress
+from corpusmith.corpus.crowdwork.rehearsal import Rehearsal
+from corpusmith.corpus.crowdwork.reviewing import Review, Verdict
+from corpusmith.corpus.crowdwork.sending import Sent
+from corpusmith.planning.money import Money
+from corpusmith.report.view import Aside, Table, View, share
+
+_SHOWN_WORKERS = 10
+
+
+def plan_view(plan: Plan) -> View:
+    if not plan.hits:
+        return [f"Round {plan.round} needs no further HITs."]
+    head = "Dry run, nothing stored" if plan.batch is None else f"Batch {plan.batch}"
+    checks = counted(plan.checks_per_hit, "check")
+    pool = f" (out of {plan.checks:,})" if plan.checks else ""
+    view: list[Table | Aside | str] = [
+        f"{head}: {counted(plan.answers, 'answer')} to {counted(plan.items, 'item')}, in "
+        f"{counted(plan.hits, 'HIT')} of up to {counted(plan.size, 'item')} and {checks}{pool}, "
+        f"with {counted(plan.assignments_per_hit, 'assignment')} each."
+    ]
+    if plan.cost:
+        sign = "$" * (plan.platform == "mturk")
+        rows = [
+            [f"rewards, {plan.assignments:,} × {sign}{plan.reward}", f"{sign}{plan.cost}"],
+            [f"fees ({plan.platform})", f"{sign}{plan.fees}"],
+            ["total", f"{sign}{plan.total}"],
+        ]
+        if plan.hourly_pay:
+            pace = f"hourly pay, at {plan.minutes:.3g} min a HIT"
+            rows.append([pace, f"{sign}{plan.hourly_pay}"])
+        view.append(Table(["cost", "amount"], rows))
+    if plan.batch:
+        view.append(Aside("Nothing has been sent. `corpusmith hits export` writes the files."))
+    return view
+
+
+def sent_view(sent: Sent) -> View:
+    reward = f" and the reward to {sent.reward}" if sent.reward else ""
+    return [
+        f"Wrote batch {sent.batch}, {counted(sent.hits, 'HIT')} for {sent.platform}: "
+        f"{', '.join(map(str, sent.files))}.",
+        f"On the platform, set the assignments per HIT to {sent.assignments_per_hit}{reward}.",
+    ]
+
+
+def cancelled_view(batch: BatchProgress) -> View:
+    view = [f"Cancelled batch {batch.batch}, giving up on {counted(batch.awaited, 'assignment')}."]
+    return view + ["Stop it on the platform too, if it is running."] * (batch.state == "out")
+
+
+def _amount(amount: Money | None) -> str:
+    return "–" if amount is None else str(amount)
+
+
+def _checks(work: Work) -> str:
+    if not work.checks_met:
+        return "–"
+    return f"{work.checks_passed:,}/{work.checks_met:,} {share(_pass_rate(work), 0):>4}"
+
+
+def _pass_rate(work: Work) -> float:
+    return work.checks_passed / work.checks_met if work.checks_met else 1.0
+
+
+def _seconds(work: Work) -> str:
+    return "–" if work.median_seconds is None else f"{work.median_seconds:,.0f}"
+
+
+def progress_view(progress: Progress, *, every_worker: bool = False) -> View:
+    work, spend = progress.work, progress.spend
+    view: list[Table | Aside | str] = []
+    if progress.target:
+        view.append(
+            f"Round {progress.round}: {progress.complete:,} of {counted(progress.items, 'item')} "
+            f"have {counted(progress.target, 'accepted answer')}. Missing: {progress.missing:,}"
+            + (f", of which {progress.unplanned:,} need a top-up." if progress.missing else ".")
+        )
+    if not progress.batches and not work.assignments:
+        return [*view, "No HITs yet. `corpusmith hits plan` makes a batch."]
+    if progress.batches:
+        headers = ["batch", "state", "HITs", "planned", "back", "rejected", "median s", "checks"]
+        rows = [
+            [
+                str(each.batch),
+                each.state,
+                *map("{:,}".format, (each.hits, each.planned, each.work.assignments)),
+                f"{each.work.rejected:,}",
+                _seconds(each.work),
+                _checks(each.work),
+            ]
+            for each in progress.batches
+        ]
+        view.append(Table(headers, rows, align="rlr"))
+    view.append(
+        f"{counted(work.assignments, 'assignment')} by {counted(len(progress.workers), 'worker')}: "
+        f"{work.approved:,} approved, {work.rejected:,} rejected, {work.submitted:,} to review."
+    )
+    if progress.seconds:
+        low, median, high = progress.seconds
+        view.append(
+            f"Median time {median:,.0f} s; the middle 80% took {low:,.0f} to {high:,.0f} s."
+        )
+    if work.hourly_pay:
+        view.append(
+            f"Hourly pay: {work.hourly_pay} overall, {progress.median_hourly_pay} for the median "
+            "worker. Rejected work counts as unpaid time."
+        )
+    amounts = {
+        "approved": spend.approved,
+        "to review": spend.submitted,
+        "bonuses": spend.bonuses,
+        "fees": spend.fees,
+        "spent or owed": spend.total,
+        "still out, with fees": spend.awaited,
+    }
+    if spend.total.cents or spend.awaited.cents:
+        rows = [[name, str(amount)] for name, amount in amounts.items() if amount.cents]
+        view.append(Table(["spend", "amount"], rows))
+    return [*view, *_workers(progress.workers, every_worker)]
+
+
+def _workers(workers: tuple[WorkerProgress, ...], every_worker: bool) -> View:
+    ranked = sorted(workers, key=lambda w: (_pass_rate(w.work), w.work.median_seconds or 0))
+    shown = ranked if every_worker else ranked[:_SHOWN_WORKERS]
+    rows = [
+        [
+            worker.annotator + " (excluded)" * worker.excluded,
+            f"{worker.work.assignments:,}",
+            f"{worker.work.rejected:,}",
+            _seconds(worker.work),
+            _checks(worker.work),
+            _amount(worker.work.hourly_pay),
+        ]
+        for worker in shown
+    ]
+    table = Table(["worker", "HITs", "rejected", "median s", "checks", "hourly pay"], rows)
+    rest = f"The {len(shown)} weakest on checks, then fastest; --all lists all {len(ranked):,}."
+    return [table] * bool(rows) + [Aside(rest)] * (len(shown) < len(ranked))
+
+
+def review_view(review: Review) -> View:
+    groups: dict[tuple[str, str], list[Verdict]] = defaultdict(list)
+    for verdict in review.verdicts:
+        if verdict.status == "rejected":
+            groups[verdict.annotator, verdict.rule].append(verdict)
+    rows = [
+        [name, f"{len(own):,}", rule, own[0].evidence or own[0].reason or ""]
+        for (name, rule), own in groups.items()
+    ]
+    view: list[Table | Aside | str] = []
+    if rows:
+        view.append(Table(["worker", "rejected", "rule", "for instance"], rows, align="lrl"))
+    approve, reject = ("Approved", "rejected") if review.applied else ("Would approve", "reject")
+    bonuses = f" and {review.bonuses} in bonuses" if review.bonuses.cents else ""
+    rest = f" Still to review: {review.undecided:,}." if review.undecided else ""
+    view.append(
+        f"{approve} {counted(review.approved, 'assignment')}, for {review.rewards} in rewards"
+        f"{bonuses}, and {reject} {review.rejected:,}.{rest}"
+    )
+    if review.files:
+        view.append(f"Wrote {', '.join(map(str, review.files))}.")
+    if not review.applied:
+        view.append(Aside("A preview: nothing is stored or written without --apply."))
+    return view
+
+
+def rehearsal_view(rehearsal: Rehearsal) -> View:
+    bad = ", ".join(f"{name} ({habit})" for name, habit in rehearsal.bad.items()) or "none"
+    return [
+        f"Wrote {counted(rehearsal.assignments, 'assignment')} by "
+        f"{counted(rehearsal.workers, 'simulated worker')} to {rehearsal.path}.",
+        f"The bad ones: {bad}.",
+    ]
