@@ -538,6 +538,24 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_annotations_item_id"), ["item_id"], unique=False)
 
     op.create_table(
+        "batch_cancellations",
+        sa.Column("batch_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("event_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["batch_id"],
+            ["batches.id"],
+            name=op.f("fk_batch_cancellations_batch_id"),
+            ondelete="RESTRICT",
+        ),
+        sa.ForeignKeyConstraint(
+            ["event_id"],
+            ["events.id"],
+            name=op.f("fk_batch_cancellations_event_id"),
+            ondelete="RESTRICT",
+        ),
+        sa.PrimaryKeyConstraint("batch_id", name=op.f("pk_batch_cancellations")),
+    )
+    op.create_table(
         "batch_exports",
         sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("batch_id", sa.Integer(), autoincrement=False, nullable=False),
@@ -553,6 +571,22 @@ def upgrade() -> None:
             ["event_id"], ["events.id"], name=op.f("fk_batch_exports_event_id"), ondelete="RESTRICT"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_batch_exports")),
+    )
+    op.create_table(
+        "bonuses",
+        sa.Column("assignment_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("cents", sa.Integer(), nullable=False),
+        sa.Column("event_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["assignment_id"],
+            ["assignments.id"],
+            name=op.f("fk_bonuses_assignment_id"),
+            ondelete="RESTRICT",
+        ),
+        sa.ForeignKeyConstraint(
+            ["event_id"], ["events.id"], name=op.f("fk_bonuses_event_id"), ondelete="RESTRICT"
+        ),
+        sa.PrimaryKeyConstraint("assignment_id", name=op.f("pk_bonuses")),
     )
     op.create_table(
         "check_answers",
