@@ -1,0 +1,1 @@
+"""The page for adjudicating: a thin view over `Corpus`, with no statistic and no SQL."""

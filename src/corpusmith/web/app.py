@@ -1,0 +1,67 @@
+"""The pages put together, with their guards and their errors."""
+
+from typing import Any
+
+from flask import Flask, Response, render_template
+from flask.typing import ResponseReturnValue
+from jinja2 import StrictUndefined
+from werkzeug.exceptions import HTTPException
+
+from corpusmith.core.errors import CorpusmithError, counted
+from corpusmith.corpus.front import Corpus
+from corpusmith.report import span_lanes
+from corpusmith.web import guards, item_pages, queue_page, wording, worker_pages
+from corpusmith.web.sitting import Sitting
+
+_LARGEST_FORM = 16 * 2**20
+
+
+def create_app(
+    corpus: Corpus,
+    actor: str,
+    layer: str | None = None,
+    *,
+    guidelines: str | None = None,
+    hide_names: bool = False,
+) -> Flask:
+    """The WSGI application. It opens on `layer`, or the first, and decides as `actor`."""
+    first = layer or next((each.name for each in corpus.layers.list()), None)
+    here = Sitting(corpus, actor, corpus.layers.get(first).name, guidelines, hide_names)
+
+    app = Flask(__name__)
+    app.extensions["sitting"] = here
+    app.config.update(MAX_CONTENT_LENGTH=_LARGEST_FORM, MAX_FORM_MEMORY_SIZE=_LARGEST_FORM)
+    app.jinja_options = {"undefined": StrictUndefined}
+    app.jinja_env.filters.update(
+        brief=wording.brief,
+        counted=counted,
+        direction=span_lanes.direction,
+        exact=wording.exact,
+        markdown=wording.markdown,
+        percent=wording.percent,
+        suggested=wording.suggested,
+    )
+    guards.protect(app)
+    for module in (item_pages, queue_page, worker_pages):
+        app.register_blueprint(module.pages)
+
+    @app.context_processor
+    def frame() -> dict[str, Any]:
+        return {"sitting": here, "store": corpus.store.name, "list_layers": corpus.layers.list}
+
+    @app.get("/static/lanes.css")
+    def lanes_style() -> Response:
+        return Response(span_lanes.style(), mimetype="text/css")
+
+    @app.errorhandler(CorpusmithError)
+    def refused(error: CorpusmithError) -> ResponseReturnValue:
+        return render_template("error.html", message=str(error)), 422
+
+    @app.errorhandler(HTTPException)
+    def failed(error: HTTPException) -> ResponseReturnValue:
+        message = error.description
+        if error.code == 500:
+            message = "corpusmith itself is at fault. Report what the terminal shows."
+        return render_template("error.html", message=message), error.code or 500
+
+    return app

@@ -1,0 +1,50 @@
+"""Answers, numbers and guidelines, put the way the page shows them."""
+
+from functools import lru_cache
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from corpusmith.aggregation.doubts import Doubt
+from corpusmith.core.errors import counted
+from corpusmith.core.layer import Layer
+from corpusmith.corpus.explanation import Case
+from corpusmith.corpus.queue import Entry
+
+(_TIE,) = Doubt.TIE.reasons
+
+# Raw HTML stays text, and an image would be fetched from outside.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+
+
+def brief(answer: Any, layer: Layer) -> str:
+    """An answer in a few words."""
+    if layer.answers.has_offsets:
+        return counted(len(answer), layer.kind) if answer else f"no {layer.kind}s"
+    if layer.kind == "number":
+        return exact(answer)
+    return ", ".join(layer.answers.labels_in(answer)) or "no labels"
+
+
+def exact(number: float) -> str:
+    """A number as text that reads back as the same number."""
+    return repr(float(number)).removesuffix(".0")
+
+
+def suggested(found: Case | Entry, layer: Layer) -> Any:
+    """The suggestion to offer. Of tied labels none is, or one key would settle a tie by lot."""
+    answer = found.suggestion
+    if isinstance(answer, float):  # six figures, or two decimals if that is more
+        return round(answer, 2) if abs(answer) >= 1e4 else float(f"{answer:.6g}")
+    return None if layer.kind == "label" and _TIE in found.reasons else answer
+
+
+def percent(share: float) -> str:
+    """A whole percentage that is 0 or 100 only when the share is."""
+    return ">99%" if 0.99 < share < 1 else "<1%" if 0 < share < 0.01 else f"{share:.0%}"
+
+
+@lru_cache(maxsize=16)
+def markdown(text: str) -> Markup:
+    return Markup(_MARKDOWN.render(text))
