@@ -22,6 +22,7 @@ _SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 _SPELLED = {"comma": ",", "tab": "\t", "\\t": "\t", "semicolon": ";", "pipe": "|"}
 _STRETCH = 2_000
 _LINE_END = re.compile(r"\r\n|\r|\n")
+_ONE_COLUMN_OF_DECIMALS = re.compile(r"\s*+[^,;\t|\r\n]++([\r\n]++-?\d++(,\d++)?)++\s*")
 _QUOTED_CELL = re.compile(r'(?<![^\t\r\n])"[^"]*(?:""[^"]*)*"(?![^\t\r\n])')
 
 
@@ -48,6 +49,8 @@ def _separator(source: Source) -> str:
         return given
     if stated := re.match(r'"?sep=(.)"?[\r\n]', source.head):
         return stated[1]
+    if _ONE_COLUMN_OF_DECIMALS.fullmatch(source.head.rpartition("\n")[0] or source.head):
+        return "\t"
     expected = "\t" if "tsv" in (source.options.format, source.suffix) else ","
 
     def fit(separator: str) -> tuple[int, float, bool, int]:

@@ -3,13 +3,13 @@
 from collections import Counter
 
 from corpusmith.core.errors import listed
-from corpusmith.formats.headers import USUAL_NAMES, columns_matching, spelled_like
+from corpusmith.formats.headers import USUAL_NAMES, columns_matching, header_key, spelled_like
 from corpusmith.formats.long import read_long
 from corpusmith.formats.reader import table_of
 from corpusmith.formats.reading import Format, Reading
 from corpusmith.formats.roles import Roles
 from corpusmith.formats.source import Source
-from corpusmith.formats.wide import annotator_like, read_transposed, read_wide
+from corpusmith.formats.wide import annotator_like, is_summary, read_transposed, read_wide
 
 
 def read_native(sources: list[Source], role: str) -> Reading:
@@ -49,7 +49,10 @@ def _layout(roles: Roles) -> str:
     if options.layout:
         return options.layout
     layers = [options.layer] if options.layer else list(options.known_layers)
-    answered = _has(roles, "label") or _has(roles, "spans") or bool(spelled_like(table, layers))
+    answers = [*USUAL_NAMES["label"], "spans", *layers]
+    answered = bool(options.named("label") or options.named("spans")) or any(
+        not is_summary(name) or header_key(name) == "label" for name in spelled_like(table, answers)
+    )
     people = [c for p in options.named("annotator") if p for c in columns_matching(table, p)]
     if len(people) > 1 and not options.named("label"):
         return "wide"

@@ -26,15 +26,18 @@ _SUMMARY = re.compile(
 )
 
 
+def is_summary(name: str) -> bool:
+    """Whether a column's name says that it is about the answers, like `majority` or `notes`."""
+    return bool(_SUMMARY.search(header_key(name)))
+
+
 def annotator_like(roles: Roles) -> list[str]:
     """The columns that are called something like `annotator_1` or `Rater B`."""
     taken = {*USUAL_NAMES["annotator"], "annotatorkind", "annotationid", "labelid"}
     return [
         name
         for name in roles.left
-        if _ANNOTATOR.fullmatch(name)
-        and header_key(name) not in taken
-        and not _SUMMARY.search(header_key(name))
+        if _ANNOTATOR.fullmatch(name) and header_key(name) not in taken and not is_summary(name)
     ]
 
 
@@ -45,7 +48,7 @@ def read_wide(roles: Roles) -> Reading:
     named = _named(roles, "annotator")
     likely = [] if named else annotator_like(roles)
     others = [name for name in roles.left if name not in likely]
-    facts = [name for name in others if not _SUMMARY.search(header_key(name))]
+    facts = [name for name in others if not is_summary(name)]
     ids = item_column(roles, kept, facts if named or len(likely) > 1 else [])
     if not named:
         chosen = likely if len(likely) > 1 else _sharing_answers(roles)
@@ -131,7 +134,7 @@ def _named(roles: Roles, role: str) -> dict[str | None, dict[str, str]]:
 def _sharing_answers(roles: Roles) -> list[str]:
     """The columns left, provided that they look like answers to one question."""
     table = roles.table
-    names = [name for name in roles.left if not _SUMMARY.search(header_key(name))]
+    names = [name for name in roles.left if not is_summary(name)]
     used = {name: _vocabulary(table[name]) for name in names if not name.startswith("(column ")}
     names = [name for name, labels in used.items() if labels]
     group = names[:1]
