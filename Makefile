@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 
-.PHONY: demo test lint format check-wheel clean
+.PHONY: demo test test-postgres bench lint format check-wheel clean
 
 demo: $(READY)
 	rm -rf build/demo
@@ -12,6 +12,14 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest -q -n auto
+
+# The store and workflow tests again, on the server that CORPUSMITH_TEST_POSTGRES names.
+test-postgres: $(READY)
+	$(BIN)/pytest -q -n auto --on-postgres tests/store tests/corpus tests/cli/test_whole_job.py
+
+# Each job beside its peer. JOBS="alpha import" runs just those.
+bench: $(VENV)/.peers
+	$(BIN)/python -m benchmarks.speed $(JOBS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -40,4 +48,8 @@ clean:
 $(READY): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
+
+$(VENV)/.peers: $(READY)
+	$(BIN)/pip install --quiet --editable ".[bench]"
 	touch $@

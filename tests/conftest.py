@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from corpusmith import Corpus
 from corpusmith.cli.main import run
+from corpusmith.store.schema import metadata
 
 settings.register_profile(
     "seeded",
@@ -69,11 +70,28 @@ def empty_store(tmp_path_factory):
 
 
 @pytest.fixture
-def corpus(folder, empty_store):
+def corpus(folder, request):
     """An open, empty store: the one that `cli` uses."""
-    (folder / "corpus.db").write_bytes(empty_store)
+    if request.config.getoption("--on-postgres"):
+        Corpus.create("corpus.db").close()
+    else:
+        (folder / "corpus.db").write_bytes(request.getfixturevalue("empty_store"))
     with Corpus.open("corpus.db") as corpus:
         yield corpus
+
+
+@pytest.fixture
+def dump():
+    """Gives every row of a store, to show that a command changed nothing."""
+
+    def dump(target="corpus.db"):
+        with Corpus.open(target) as corpus, corpus.store.reading() as tx:
+            return {
+                name: list(map(tuple, tx.rows(table.select().order_by(*table.primary_key))))
+                for name, table in metadata.tables.items()
+            }
+
+    return dump
 
 
 @dataclass

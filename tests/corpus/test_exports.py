@@ -107,6 +107,7 @@ def test_any_text_is_stored_and_written_exactly(tmp_path_factory, texts):
             assert (again.id, again.unchanged) == (None, {"items": len(texts)})
 
 
+@pytest.mark.file_store
 def test_an_export_never_overwrites_a_store(corpus, cli):
     assert "is a database" in cli("export items corpus.db --format csv", code=1).err
 

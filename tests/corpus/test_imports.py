@@ -1,17 +1,9 @@
-import sqlite3
-from contextlib import closing
-
 import pytest
 
 from corpusmith import Span
 from corpusmith.core.errors import BadRowsError
 
 HEADER = "item,annotator,label\n"
-
-
-def dump():
-    with closing(sqlite3.connect("corpus.db")) as raw:
-        return list(raw.iterdump())
 
 
 def answers(corpus, layer=None):
@@ -23,7 +15,9 @@ def test_ids_are_text(corpus, write):
     assert answers(corpus) == [["007", "1", "x"], ["08", "1", "x"], ["7", "01", "x"]]
 
 
-def test_all_bad_rows_are_counted_the_first_twenty_shown_and_nothing_is_written(corpus, write):
+def test_all_bad_rows_are_counted_the_first_twenty_shown_and_nothing_is_written(
+    corpus, write, dump
+):
     corpus.layers.add("sentiment", "label", labels=["positive", "negative"])
     before = dump()
     rows = ['"two\nlines",w,positive', ",w,positive", "j,,positive", "k,w,positive,extra"]
@@ -43,6 +37,7 @@ def test_all_bad_rows_are_counted_the_first_twenty_shown_and_nothing_is_written(
     assert dump() == before
 
 
+@pytest.mark.file_store
 @pytest.mark.parametrize("flag", ["--dry-run", "--labels y"])
 def test_a_dry_run_or_a_failed_import_makes_no_store(cli, write, folder, flag):
     write("a.csv", HEADER + "i,w,x\n")
@@ -50,7 +45,7 @@ def test_a_dry_run_or_a_failed_import_makes_no_store(cli, write, folder, flag):
     assert [path.name for path in folder.iterdir()] == ["a.csv"]
 
 
-def test_the_same_files_twice_change_nothing(corpus, write):
+def test_the_same_files_twice_change_nothing(corpus, write, dump):
     files = {
         "items": write("i.csv", "item,text,source\ni,Hello,web\n"),
         "annotations": write("a.csv", "item,annotator,label,assignment,status\ni,w,x,1,approved\n"),

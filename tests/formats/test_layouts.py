@@ -47,7 +47,8 @@ def test_a_pattern_gives_several_layers_from_a_wide_file(corpus, write, cli):
 def test_a_long_file_gives_several_layers_and_an_id_of_several_columns(corpus, write, cli):
     write("a.csv", "doc,system,worker,fluency,score\n1,a|b,w,good,0.5\n1|a,b,w,poor,1.5\n")
     cli(
-        "import annotations a.csv --column item=doc --column item=system --column label=fluency --column label=score"
+        "import annotations a.csv --column item=doc --column item=system "
+        "--column label=fluency --column label=score"
     )
     assert [layer.kind for layer in corpus.layers.list()] == ["label", "number"]
     assert corpus.status().items == 2

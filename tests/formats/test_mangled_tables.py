@@ -2,8 +2,6 @@
 
 import gzip
 import random
-import sqlite3
-from contextlib import closing
 
 import pytest
 
@@ -22,11 +20,6 @@ SAMPLE = {
 }
 
 
-def dump():
-    with closing(sqlite3.connect("corpus.db")) as raw:
-        return list(raw.iterdump())
-
-
 def mangled(data, chance):
     at = chance.randrange(len(data))
     junk = chance.choice([b"", b'"', b"\0", b"\xff", b"\n", b"[", b"-", b"9" * 30, b"null"])
@@ -36,7 +29,7 @@ def mangled(data, chance):
 @pytest.mark.parametrize(
     "name", ["a.csv", "a.tsv", "a.json", "a.jsonl", "a.xlsx", "a.parquet", "a.csv.gz"]
 )
-def test_a_damaged_table_is_refused_and_leaves_the_store_as_it_was(corpus, folder, name):
+def test_a_damaged_table_is_refused_and_leaves_the_store_as_it_was(corpus, folder, dump, name):
     write_table(name, SAMPLE)
     assert corpus.imports.annotations(name, dry_run=True).added["annotations"] == 6
     whole, before, chance, refused = (folder / name).read_bytes(), dump(), random.Random(0), 0

@@ -106,7 +106,7 @@ def test_utf8_with_a_stray_byte_is_not_read_as_another_encoding(write):
 
 def test_several_sheets_need_a_choice(write):
     write("a.xlsx", saved(workbook(one=ROWS, two=[["item"], ["x"]])))
-    with pytest.raises(DataError, match='"one", "two". Say which with --sheet'):
+    with pytest.raises(DataError, match=r'"one", "two"\. Say which with --sheet'):
         read("a.xlsx")
     assert records("a.xlsx", sheet="Two") == [{"item": "x"}]
 
@@ -139,7 +139,7 @@ def test_numbers_are_read_with_the_files_decimal_mark(write, content, options, n
 
 
 def test_a_comma_that_could_mark_thousands_is_refused(write):
-    with pytest.raises(DataError, match="line 2: the comma .* --decimal"):
+    with pytest.raises(DataError, match=r"line 2: the comma .* --decimal"):
         numbers_in(read(write("a.csv", 'a,b\nx,"1,234"\nx,7\n')), "b", ReadOptions(), Findings())
 
 

@@ -37,6 +37,7 @@ def test_no_foreign_key_deletes_its_children():
     assert rules == {"RESTRICT"}
 
 
+@pytest.mark.file_store
 def test_plain_alembic_makes_a_store_that_opens(root, tmp_path):
     path = tmp_path / "made.db"
     command = [sys.executable, "-m", "alembic", "upgrade", "head"]
@@ -47,6 +48,7 @@ def test_plain_alembic_makes_a_store_that_opens(root, tmp_path):
         assert raw.execute("PRAGMA journal_mode").fetchone() == ("wal",)
 
 
+@pytest.mark.file_store
 def test_a_migration_that_orphans_rows_is_rolled_back_whole(corpus):
     def migrate():
         with migration.migrating(address("corpus.db")) as connection:

@@ -24,6 +24,7 @@ COMMANDS = {
             ("import", "imports:app", "Read items, annotations, checks or truth from files."),
             ("export", "exports:app", "Write items, annotations, truth or a split to a file."),
             ("report", "report:report", "Write one HTML page about the corpus, to share."),
+            ("db", "db:app", "Check, back up, upgrade or copy the store."),
         ],
         "Rounds and crowd work": [
             ("round", "rounds:app", "Create, plan, follow and close rounds of annotation."),

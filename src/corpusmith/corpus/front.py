@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from corpusmith.corpus.hits import Hits
     from corpusmith.corpus.imports import Imports
     from corpusmith.corpus.layers import Layers
+    from corpusmith.corpus.maintenance import Maintenance
     from corpusmith.corpus.releases import Releases
     from corpusmith.corpus.rounds import Rounds
     from corpusmith.corpus.scoring import Scoring
@@ -77,14 +78,15 @@ class Corpus:
     releases: Releases = _group()
     scoring: Scoring = _group()
     submissions: Submissions = _group()
+    maintenance: Maintenance = _group()
 
     def __init__(self, store: Store) -> None:
         self.store = store
 
     @classmethod
-    def open(cls, target: str | Path = DEFAULT_STORE) -> Self:
-        """An existing store."""
-        return cls(Store.open(target))
+    def open(cls, target: str | Path = DEFAULT_STORE, *, any_age: bool = False) -> Self:
+        """An existing store: a file, or a PostgreSQL URL. `any_age` is for `maintenance`."""
+        return cls(Store.open(target, any_age=any_age))
 
     @classmethod
     def create(

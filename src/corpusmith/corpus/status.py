@@ -128,7 +128,7 @@ def _next(
             return f"adjudicate{on(layer)}", "The answers or the scheme changed since the last run."
     for layer in layers:
         if layer.stale or (layer.open and not splits):
-            return f"export truth truth.csv{on(layer)}", "Some items need a person's decision."
+            return f"queue list{on(layer)}", "Some items need a person's decision."
     if not splits:
         layer = next((layer for layer in layers if layer.resolved), layers[0])
         command = f"split create main --stratify {shlex.quote(layer.name)}"

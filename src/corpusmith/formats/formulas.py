@@ -11,6 +11,7 @@ from typing import Any
 
 from corpusmith.core.labels import as_number
 from corpusmith.formats.cell_text import cell_text
+from corpusmith.formats.headers import spelled_like
 from corpusmith.formats.table import Table
 
 MARKER = "formulas_escaped"
@@ -40,12 +41,13 @@ def guard(columns: Mapping[str, Iterable[Any]]) -> dict[str, list[str]]:
 
 def unguard(table: Table) -> Table:
     """The table as it was before `guard`, whether or not a spreadsheet kept the apostrophes."""
-    if MARKER not in table:
+    markers = spelled_like(table, [MARKER])
+    if not markers:
         return table
 
     def revived(cell: Any) -> Any:
         escaped = isinstance(cell, str) and cell.startswith("'") and looks_like_formula(cell[1:])
         return cell[1:] if escaped else cell
 
-    columns = {revived(n): c.map(revived) for n, c in table.columns.items() if n != MARKER}
+    columns = {revived(n): c.map(revived) for n, c in table.columns.items() if n not in markers}
     return replace(table, columns=columns)

@@ -6,45 +6,51 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from sqlalchemy import URL, inspect, text
-from sqlalchemy.exc import DBAPIError
 
 from corpusmith.core.errors import StateError
 from corpusmith.store import migration
-from corpusmith.store.engine import address, connect, file_of
+from corpusmith.store.engine import address, connect, display, file_of, has_log, is_read_only
+from corpusmith.store.failures import NOT_OURS, READ_ONLY, explained
 from corpusmith.store.transaction import Transaction
 
 T = TypeVar("T")
+Target: TypeAlias = str | Path | URL
 
 
 class Store:
-    """A store at the newest revision. Transactions nest: an inner one joins the outer one."""
+    """A store. Transactions nest: an inner one joins the outer one."""
 
-    def __init__(self, url: URL) -> None:
-        self.url = url
-        self.path = file_of(url)
-        self.name = self.display(url)
-        self._engine = connect(url)
+    def __init__(self, target: Target) -> None:
+        self.url = address(target)
+        self.path = file_of(self.url)
+        self.name = display(self.url)
+        self._read_only = self.path is not None and is_read_only(self.path)
+        self._engine = connect(self.url)
         self._current = threading.local()
 
     @staticmethod
-    def display(target: str | Path | URL) -> str:
+    def display(target: Target) -> str:
         """A store's path, or its URL without the password."""
-        url = target if isinstance(target, URL) else address(target)
-        return str(file_of(url) or url.render_as_string(hide_password=True))
+        return display(address(target))
 
     @classmethod
-    def open(cls, target: str | Path) -> "Store":
+    def open(cls, target: Target, *, any_age: bool = False) -> "Store":
+        """An existing store, which must be at the newest revision unless `any_age`."""
         if not exists(target):
             raise StateError(
-                f"There is no store at {target}. Make one with `corpusmith init` or "
+                f"There is no store at {cls.display(target)}. Make one with `corpusmith init` or "
                 "`corpusmith import`, or point --db at yours."
             )
-        store = cls(address(target))
+        store = cls(target)
         try:
-            store._check_revision()
+            if store.revision() != migration.REVISIONS[-1] and not any_age:
+                raise StateError(
+                    f"{store.name} was written by an older corpusmith. Run "
+                    "`corpusmith db upgrade`, which makes a backup first."
+                )
         except BaseException:
             store.close()
             raise
@@ -52,6 +58,29 @@ class Store:
 
     def close(self) -> None:
         self._engine.dispose()
+
+    def __enter__(self) -> "Store":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def table_names(self) -> list[str]:
+        with self.reading() as tx:
+            return inspect(tx.connection).get_table_names()
+
+    def revision(self) -> str:
+        """The revision of the schema, provided that this is a store and not from the future."""
+        if not {"alembic_version", "events", "annotations"} <= set(self.table_names()):
+            raise StateError(f"{self.name} {NOT_OURS}")
+        with self.reading() as tx:
+            revision = str(tx.scalar(text("SELECT version_num FROM alembic_version")))
+        if revision not in migration.REVISIONS:
+            raise StateError(
+                f"{self.name} was written by a newer corpusmith, and is left untouched. "
+                "Upgrade corpusmith to open it."
+            )
+        return revision
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
@@ -64,8 +93,13 @@ class Store:
         self, action: str, *, actor: str | None = None, reason: str | None = None
     ) -> Iterator[Transaction]:
         """The store to oneself, to do `action` wholly or not at all."""
+        self.require_writable()
         with self._transaction(action, actor, reason) as tx:
             yield tx
+
+    def require_writable(self) -> None:
+        if self._read_only:
+            raise StateError(f"{self.name} {READ_ONLY}")
 
     @contextmanager
     def _transaction(
@@ -76,60 +110,84 @@ class Store:
                 raise RuntimeError("A write cannot join a reading transaction.")
             yield outer
             return
-        try:
-            with self._engine.connect().execution_options(writes=bool(action)) as connection:
-                connection.begin()
-                self._current.tx = tx = Transaction(connection, action, actor, reason)
+        with (
+            explained(self.url),
+            self._unchanging(),
+            self._engine.connect().execution_options(writes=bool(action)) as connection,
+        ):
+            connection.begin()
+            self._current.tx = tx = Transaction(connection, action, actor, reason)
+            try:
                 yield tx
-                if action and not tx.discarded:
-                    connection.commit()
-        except DBAPIError as error:
-            raise StateError(f"{self.name}: {error.orig}. Nothing was changed.") from error
-        finally:
-            self._current.tx = None
+            finally:
+                self._current.tx = None
+            if action and not tx.discarded:
+                connection.commit()
 
-    def _check_revision(self) -> None:
-        with self.reading() as tx:
-            tables = inspect(tx.connection).get_table_names()
-            if not {"alembic_version", "events", "annotations"} <= set(tables):
-                raise StateError(f"{self.name} is not a corpusmith store. Point --db at one.")
-            revision = tx.scalar(text("SELECT version_num FROM alembic_version"))
-        if revision not in migration.REVISIONS:
-            raise StateError(
-                f"{self.name} was written by a newer corpusmith. Upgrade corpusmith to open it."
-            )
+    @contextmanager
+    def _unchanging(self) -> Iterator[None]:
+        """A read-only store is read without locks, so make sure that its owner did not write."""
+        if not self._read_only or self.path is None:
+            yield
+            return
+        self._engine.dispose()
+        before, locked = self.path.stat().st_mtime_ns, has_log(self.path)
+        yield
+        if not locked and self.path.stat().st_mtime_ns != before:
+            raise StateError(f"{self.name} changed while it was read. Run the command again.")
 
 
-def exists(target: str | Path) -> bool:
+def exists(target: Target) -> bool:
+    """Whether anything is there, be it a store or not."""
     path = file_of(address(target))
-    return path is None or (path.exists() and path.stat().st_size > 0)
+    if path is not None:
+        return path.exists() and path.stat().st_size > 0
+    with Store(target) as store:
+        return bool(store.table_names())
 
 
-def in_store(target: str | Path, work: Callable[[Store], T], *, keep_new: bool = True) -> T:
-    """Do `work` in a store that is made if need be. A new store appears only if it succeeds."""
-    path = file_of(address(target))
-    if path is not None and not exists(target):
-        if not path.parent.is_dir():
-            raise StateError(f"The folder {path.parent} does not exist. Make it, or change --db.")
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder:
-            draft = Path(folder) / path.name
-            migration.upgrade(address(draft))
-            result = _working(draft, work)
-            if not keep_new or _published(draft, path):
-                return result
-    return _working(target, work)
-
-
-def _working(target: str | Path, work: Callable[[Store], T]) -> T:
-    store = Store.open(target)
-    try:
+def in_store(target: Target, work: Callable[[Store], T], *, keep_new: bool = True) -> T:
+    """Do `work` in a store that is made if need be. A new file appears only on success."""
+    url = address(target)
+    path = file_of(url)
+    if not exists(url):
+        if path is None and keep_new:
+            with explained(url):
+                migration.upgrade(url)
+        else:
+            with drafting(path if keep_new else None) as draft:
+                with explained(url):
+                    migration.upgrade(address(draft))
+                with Store.open(draft) as store:
+                    store.url, store.name = url, display(url)  # as messages should call it
+                    result = work(store)
+                if path is None or not keep_new or publish(draft, path):
+                    return result
+    with Store.open(url) as store:
         return work(store)
-    finally:
-        store.close()
 
 
-def _published(draft: Path, path: Path) -> bool:
+@contextmanager
+def drafting(path: Path | None) -> Iterator[Path]:
+    """Where to build a file that is to appear at `path` whole, or nowhere."""
+    if path and not path.parent.is_dir():
+        raise StateError(f"The folder {path.parent} does not exist. Make it, or name another.")
+    prefix = f".{path.name if path else 'corpusmith'}.draft-"
+    with tempfile.TemporaryDirectory(dir=path and path.parent, prefix=prefix) as folder:
+        yield Path(folder) / "store.db"
+
+
+def publish(draft: Path, path: Path) -> bool:
     """Put a new store in its place, unless another process got there first."""
+    if has_log(draft):  # closing a store empties its log into it, unless the disk is full
+        raise StateError(
+            f"{path} could not be written whole. Make room on the disk, and try again."
+        )
+    if has_log(path) and not exists(path):
+        raise StateError(
+            f"{path}-wal is the log of a store that is gone, and would be mistaken for the new "
+            "one's. Put that store back, or remove its -wal and -shm files."
+        )
     try:
         os.link(draft, path)
     except OSError:  # the name is taken, or the file system has no links

@@ -1,18 +1,51 @@
-"""Connections, set up so that transactions hold and writers take turns."""
+"""Connections to SQLite and PostgreSQL, set up so that transactions hold and writers take turns."""
 
+import os
+import sqlite3
+import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote, unquote
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, OperationalError
 
-BUSY_SECONDS = 600
+from corpusmith.core import progress
+from corpusmith.core.errors import StateError, UsageError
+
+_BUSY_MILLISECONDS = 60_000
+_WRITERS_LOCK = 0x636F7270
 
 
-def address(target: str | Path) -> URL:
-    """The database that a path or URL names."""
-    if "://" in str(target):
-        return make_url(str(target))
-    return URL.create("sqlite", database=str(Path(target).expanduser()))
+def address(target: str | Path | URL) -> URL:
+    """The database that a path or URL names. No message repeats a URL, for its password."""
+    if isinstance(target, URL):
+        return target
+    scheme, separator, rest = str(target).partition("://")
+    if not separator:
+        return URL.create("sqlite", database=str(Path(target).expanduser()))
+    if scheme == "sqlite" and rest.strip("/"):
+        return URL.create("sqlite", database=make_url(str(target)).database)
+    if scheme.partition("+")[0] in ("postgresql", "postgres"):
+        login, at, place = rest.rpartition("@")
+        user, colon, password = login.partition(":")
+        if "?" in user:  # the @ is among the parameters
+            user, colon, password, at, place = "", "", "", "", rest
+        try:
+            escaped = quote(unquote(password), safe="")
+            return make_url(f"postgresql+psycopg://{user}{colon}{escaped}{at}{place}")
+        except (ArgumentError, ValueError):
+            pass
+    raise UsageError(
+        "--db takes the path of a file, or a URL like postgresql://user@host/database."
+    )
+
+
+def display(url: URL) -> str:
+    """A store's path, or its URL without the password or any parameter."""
+    bare = URL.create("postgresql", url.username, None, url.host, url.port, url.database)
+    return str(file_of(url) or bare.render_as_string())
 
 
 def file_of(url: URL) -> Path | None:
@@ -20,20 +53,98 @@ def file_of(url: URL) -> Path | None:
     return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
 
 
-def connect(url: URL, *, foreign_keys: bool = True) -> Engine:
-    """An engine whose transactions take the write lock at once, given the option `writes`."""
-    engine = create_engine(url, connect_args={"timeout": BUSY_SECONDS})
+def is_read_only(path: Path) -> bool:
+    """Whether the file, or the folder where SQLite keeps its log, is not to be written."""
+    return any(
+        place.exists() and not (os.access(place, os.W_OK) and place.stat().st_mode & 0o222)
+        for place in (path, path.resolve().parent)
+    )
 
-    @event.listens_for(engine, "connect")
-    def configure(driver: Any, record: object) -> None:
-        driver.isolation_level = None  # or the driver would commit before each CREATE
-        driver.execute(f"PRAGMA foreign_keys = {'ON' if foreign_keys else 'OFF'}")
-        driver.execute("PRAGMA cache_size = -65536")
+
+def has_log(path: Path) -> bool:
+    return Path(f"{path.resolve()}-wal").exists()
+
+
+def connect(url: URL, *, foreign_keys: bool = True) -> Engine:
+    """An engine whose transactions wait for the write lock first, given the option `writes`."""
+    path = file_of(url)
+    return _postgresql(url) if path is None else _sqlite(path.resolve(), foreign_keys)
+
+
+def _sqlite(path: Path, foreign_keys: bool) -> Engine:
+    def opened() -> sqlite3.Connection:
+        mode = ""
+        if is_read_only(path):
+            # Only "immutable" reads a store in WAL mode without making files beside it.
+            mode = "?mode=ro" if has_log(path) else "?immutable=1"
+        # With no isolation level the driver does not commit before each CREATE.
+        driver = sqlite3.connect(
+            path.as_uri() + mode,
+            uri=True,
+            timeout=_BUSY_MILLISECONDS / 1000,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        try:
+            driver.execute(f"PRAGMA foreign_keys = {'ON' if foreign_keys else 'OFF'}")
+            driver.execute("PRAGMA cache_size = -131072")
+        except sqlite3.Error:
+            driver.close()
+            raise
+        return driver
+
+    engine = create_engine(URL.create("sqlite", database=str(path)), creator=opened)
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:
-        # A deferred transaction that reads and then writes fails instead of waiting.
-        writes = connection.get_execution_options().get("writes")
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+        if not connection.get_execution_options().get("writes"):
+            connection.exec_driver_sql("BEGIN")
+            return
+        driver: Any = connection.connection.driver_connection
+
+        def locked() -> bool:
+            # A deferred transaction that reads and then writes would fail instead of waiting.
+            try:
+                driver.execute("BEGIN IMMEDIATE")
+            except sqlite3.Error as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                    raise OperationalError("BEGIN", None, error) from error
+                return False
+            return True
+
+        driver.execute("PRAGMA busy_timeout = 0")  # waiting inside SQLite would ignore Ctrl-C
+        try:
+            _take_turn(locked)
+        finally:
+            driver.execute(f"PRAGMA busy_timeout = {_BUSY_MILLISECONDS}")
 
     return engine
+
+
+def _postgresql(url: URL) -> Engine:
+    try:
+        engine = create_engine(url, pool_pre_ping=True, client_encoding="utf8")
+    except ImportError:
+        raise StateError(
+            'PostgreSQL needs the driver psycopg. In the checkout, run: pip install ".[postgres]"'
+        ) from None
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        if connection.get_execution_options().get("writes"):
+            # Each statement after the lock must see what the writer before it committed.
+            connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+            ask = f"SELECT pg_try_advisory_xact_lock({_WRITERS_LOCK}, hashtext(current_schema()))"
+            _take_turn(lambda: connection.exec_driver_sql(ask).scalar() is not False)
+        else:
+            connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+
+    return engine
+
+
+def _take_turn(locked: Callable[[], bool]) -> None:
+    if locked():
+        return
+    progress.say("Another command is writing to the store. Waiting for it to finish.")
+    while not locked():
+        time.sleep(0.05)

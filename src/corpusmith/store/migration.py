@@ -27,27 +27,37 @@ def configuration() -> "Config":
 
 @contextmanager
 def migrating(url: URL) -> Iterator[Connection]:
-    """One transaction for migrations. Keys are off, for table rebuilds, and checked at the end."""
+    """One transaction for migrations.
+
+    In SQLite foreign keys are off, for table rebuilds, and are checked at the end.
+    """
     engine = connect(url, foreign_keys=False)
+    in_file = engine.dialect.name == "sqlite"
     try:
         with engine.connect().execution_options(writes=True) as connection:
             with connection.begin():
                 yield connection
-                if broken := connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+                check = "PRAGMA foreign_key_check"
+                if in_file and (broken := connection.exec_driver_sql(check).first()):
                     raise StateError(
-                        f"The upgrade would leave rows of {broken[0]} without their "
-                        f"{broken[2]}, so it was not made. The store is as it was."
+                        f"This would leave rows of {broken[0]} without their {broken[2]}, so it "
+                        "was not done. The store is as it was."
                     )
-            connection.connection.cursor().execute("PRAGMA journal_mode = WAL")
+            if in_file:
+                connection.connection.cursor().execute("PRAGMA journal_mode = WAL").close()
     finally:
         engine.dispose()
 
 
 def upgrade(url: URL) -> None:
     """Bring a store, or an empty database, to the newest revision."""
+    with migrating(url) as connection:
+        upgrade_on(connection, "head")
+
+
+def upgrade_on(connection: Connection, revision: str) -> None:
     from alembic import command
 
     config = configuration()
-    with migrating(url) as connection:
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+    config.attributes["connection"] = connection
+    command.upgrade(config, revision)

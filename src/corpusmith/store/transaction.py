@@ -1,28 +1,21 @@
-"""One command's hold on the store, and the bulk reading and writing that all queries share."""
+"""One command's hold on the store."""
 
 import getpass
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from itertools import chain
 from typing import Any
 
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Select, Table, func, select
 
-from corpusmith.core import progress
 from corpusmith.core.arrays import Ints
-from corpusmith.store.schema.columns import Json, to_json
+from corpusmith.store.bulk import Each, read_columns, write_rows
 from corpusmith.store.schema.history import events
 
+__all__ = ["Each", "Transaction", "current_user"]
+
 _PARAMETERS = 5_000  # in one statement; SQLite allows 32,766
-
-
-class Each:
-    """Marks a column of `Transaction.insert` that has one value for every row."""
-
-    def __init__(self, value: object) -> None:
-        self.value = value
 
 
 class Transaction:
@@ -92,12 +85,7 @@ class Transaction:
 
     def columns(self, query: Select[*tuple[Any, ...]], dtype: type = np.int64) -> list[Any]:
         """The numeric columns of a large result as arrays. They must hold no NULL."""
-        result = self.connection.execute(query)
-        cursor: Any = result.cursor
-        flat: Any = np.fromiter(chain.from_iterable(cursor), dtype=dtype)
-        result.close()
-        width = len(query.selected_columns)
-        return [flat[position::width].copy() for position in range(width)]
+        return read_columns(self.connection, query, dtype)
 
     def next_id(self, table: Table) -> int:
         return int(self.scalar(select(func.max(table.c.id))) or 0) + 1
@@ -125,54 +113,8 @@ class Transaction:
             columns.setdefault("event_id", Each(self.event()))
         if "id" in table.c:
             columns.setdefault("id", ids)
-        cutters = {name: _cutter(table, name, column) for name, column in columns.items()}
-        cutters = {name: cut for name, cut in cutters.items() if cut is not _nothing}
-        quote = self.connection.dialect.identifier_preparer.quote
-        head = f"INSERT INTO {quote(table.name)} ({', '.join(map(quote, cutters))}) VALUES "
-        mark = "?" if self.connection.dialect.paramstyle == "qmark" else "%s"
-        marks = f"({', '.join([mark] * len(cutters))})"
-        step = _PARAMETERS // len(cutters)
-        with progress.task(f"Writing {table.name.replace('_', ' ')}", count) as advance:
-            for start in range(0, count, step):
-                size = min(step, count - start)
-                flat: list[Any] = [None] * (size * len(cutters))
-                for position, cut in enumerate(cutters.values()):
-                    flat[position :: len(cutters)] = cut(start, start + size)
-                self.connection.exec_driver_sql(head + ", ".join([marks] * size), tuple(flat))
-                advance(size)
+        write_rows(self.connection, table, columns, count)
         return ids
-
-
-def _nothing(start: int, stop: int) -> list[Any]:
-    return [None] * (stop - start)
-
-
-def _cutter(table: Table, name: str, column: Any) -> Callable[[int, int], list[Any]]:
-    """What gives a stretch of a column as the driver's values."""
-    is_json = isinstance(table.c[name].type, Json)
-    if isinstance(column, Each):
-        if column.value is None:
-            return _nothing
-        value = to_json(column.value) if is_json else column.value
-        return lambda start, stop: [value] * (stop - start)
-    if is_json:
-        return lambda start, stop: [
-            None if value is None else to_json(value) for value in column[start:stop]
-        ]
-    if not isinstance(column, np.ndarray):
-        return lambda start, stop: list(column[start:stop])
-    absent = np.zeros(1, dtype=bool)
-    if column.dtype.kind == "f":
-        absent = np.isnan(column)
-    elif table.c[name].foreign_keys:
-        absent = column == 0
-    if absent.all():
-        return _nothing
-    if absent.any():
-        return lambda start, stop: np.where(
-            absent[start:stop], np.array(None), column[start:stop]
-        ).tolist()
-    return lambda start, stop: column[start:stop].tolist()
 
 
 def current_user() -> str:

@@ -1,0 +1,68 @@
+"""Looking after the store itself: checking, backing up, upgrading and copying it."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from corpusmith.corpus.workflow import Workflow
+from corpusmith.store import migration
+from corpusmith.store.copying import copy_store, upgrade_store
+from corpusmith.store.soundness import faults
+
+
+@dataclass(frozen=True)
+class Checked:
+    store: str
+    revision: str
+    ok: bool
+    faults: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Copied:
+    store: str
+    copy: str
+
+
+@dataclass(frozen=True)
+class Upgraded:
+    """`backup` is None when the store was up to date already."""
+
+    store: str
+    before: str
+    after: str
+    backup: str | None
+
+
+class Maintenance(Workflow):
+    def check(self) -> Checked:
+        """Look for damage: in the file, in references between rows, in answers and in offsets."""
+        with self._store.reading() as tx:
+            found = tuple(faults(tx))
+            return Checked(self._store.name, self._store.revision(), not found, found)
+
+    def copy(self, target: str | Path) -> Copied:
+        """Copy the store, as it is at one moment, to a new file or an empty PostgreSQL database.
+
+        Others may go on writing meanwhile.
+        """
+        copy_store(self._store, target)
+        return Copied(self._store.name, self._store.display(target))
+
+    def backup(self, out: str | Path) -> Copied:
+        """Copy the store to a new file, which is itself a store."""
+        return self.copy(out)
+
+    def upgrade(self, backup: str | Path | None = None) -> Upgraded:
+        """Back the store up, then bring it to this version's schema, wholly or not at all.
+
+        Open the store with `Corpus.open(target, any_age=True)`.
+        """
+        store, before, newest = self._store, self._store.revision(), migration.REVISIONS[-1]
+        if before == newest:
+            return Upgraded(store.name, before, newest, None)
+        stem = store.path or Path(store.url.database or "corpus")
+        stamp = datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%f")[:-3]
+        out = Path(backup or f"{stem}.{before}-{stamp}.backup")
+        upgrade_store(store, out)
+        return Upgraded(store.name, before, newest, str(out))
