@@ -41,7 +41,6 @@ _OPTIONS = {
     "blank": _one("--blank", "LABEL", "The answer that a blank cell stands for."),
     "empty": _one("--empty", "MEANING", "What an empty answer means: answer or unseen."),
     "offsets": _one("--offsets", "UNIT", "What unquoted offsets count: code-points or utf-16."),
-    "tagging": _one("--tagging", "RULES", "How CoNLL tags become spans: conlleval or strict."),
     "sheet": _one("--sheet", "NAME", "The sheet of a workbook."),
     "encoding": _one(
         "--encoding", "NAME", "The file's encoding, if it is not UTF or Windows-1252."
@@ -52,7 +51,7 @@ _OPTIONS = {
 
 FILE = ("format", "sheet", "encoding", "delimiter", "decimal")
 """For any table."""
-ANSWERS = ("layer", "kind", "scale", "labels", "columns", "missing", "offsets", "tagging", *FILE)
+ANSWERS = ("layer", "kind", "scale", "labels", "columns", "missing", "offsets", *FILE)
 """For an answer to each item: truth, checks, predictions."""
 ANNOTATIONS = (*ANSWERS, "annotator", "layout", "blank", "empty", "on_conflict", "texts", "on")
 """For several annotators' answers."""

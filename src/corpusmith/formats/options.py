@@ -17,7 +17,6 @@ _CHOICES = {
     "empty": ("answer", "unseen"),
     "on_conflict": ("error", "first", "last"),
     "offsets": ("utf-16", "code-points"),
-    "tagging": ("conlleval", "strict"),
     "decimal": (".", ","),
 }
 
@@ -39,7 +38,6 @@ class ReadOptions:
     blank: str | None = None
     empty: str | None = None
     offsets: str | None = None
-    tagging: str | None = None
     on_conflict: str = "error"
     layer: str | None = None
     kind: str | None = None

@@ -26,8 +26,7 @@ def copy_store(store: Store, target: Target) -> None:
     if exists(url):
         raise StateError(taken)
     if path is None:
-        with explained(url):
-            _copy_rows(store, target)
+        _copy_rows(store, url)
         return
     with drafting(path) as draft:
         with explained(url):
@@ -54,7 +53,8 @@ def _copy_pages(store: Store, draft: Path) -> None:
 def _copy_rows(store: Store, target: Target) -> None:
     """Schema and rows in one transaction, so that a copy that fails leaves nothing behind."""
     revision = store.revision()
-    with store.reading() as source, migration.migrating(address(target)) as connection:
+    url = address(target)
+    with store.reading() as source, explained(url), migration.migrating(url) as connection:
         migration.upgrade_on(connection, revision)
         tables = MetaData()
         tables.reflect(connection)

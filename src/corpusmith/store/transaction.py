@@ -92,8 +92,8 @@ class Transaction:
 
     def add(self, table: Table, **values: Any) -> int:
         """Add one row, filling in its id and its event, and return the id (0 if it has none)."""
-        if "event_id" in table.c:
-            values.setdefault("event_id", self.event())
+        if "event_id" in table.c and "event_id" not in values:
+            values["event_id"] = self.event()
         if "id" in table.c:
             values.setdefault("id", self.next_id(table))
         self.connection.execute(table.insert().values(values))
@@ -109,8 +109,8 @@ class Transaction:
         ids = np.arange(first, first + count)
         if not count:
             return ids
-        if "event_id" in table.c:
-            columns.setdefault("event_id", Each(self.event()))
+        if "event_id" in table.c and "event_id" not in columns:
+            columns["event_id"] = Each(self.event())
         if "id" in table.c:
             columns.setdefault("id", ids)
         write_rows(self.connection, table, columns, count)
