@@ -5,10 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from corpusmith.cli.options import DEFAULT_DB, Actor, Db, Json, Reason, Seed
+from corpusmith.cli.options import DEFAULT_DB, Actor, Db, Json, Reason, Seed, comma_list
 from corpusmith.cli.output import emit
 from corpusmith.corpus.front import Corpus
-from corpusmith.report.rounds import round_view, rounds_view
+from corpusmith.corpus.round_plan import FORMATS
+from corpusmith.report.rounds import plan_view, round_view, rounds_view, status_view
 
 app = Typer()
 
@@ -64,6 +65,68 @@ def create(
             actor=actor,
         )
     emit(created, round_view, as_json)
+
+
+@app.command()
+def plan(
+    name: Name,
+    annotators: Annotated[str, Option(metavar="A,B,C", help="Who takes part.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for their files.")],
+    overlap: Annotated[
+        float | None,
+        Option(
+            metavar="SHARE",
+            help="The share of items that go to several people, as many as the round's --answers. "
+            "By default all of them, or 0.2 to two people if the round set no number.",
+        ),
+    ] = None,
+    format: Annotated[
+        str | None,
+        Option(help=f"One of {', '.join(FORMATS)}. By default csv, and jsonl for spans."),
+    ] = None,
+    seed: Seed = 0,
+    actor: Actor = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Deal a round's items evenly, and write each annotator's sheet or task file.
+
+    A sheet goes back in with `corpusmith import annotations FILE`, full or part filled.
+
+    Example: `corpusmith round plan main --annotators a1,a2,a3 --overlap 0.25 --out sheets`
+    """
+    with Corpus.open(db) as corpus:
+        planned = corpus.rounds.plan(
+            name,
+            comma_list(annotators),
+            out,
+            overlap=overlap,
+            format=format,
+            seed=seed,
+            actor=actor,
+        )
+    emit(planned, plan_view, as_json)
+
+
+@app.command()
+def status(
+    name: Annotated[
+        str | None, Argument(metavar="[NAME]", help="The round; by default the latest.")
+    ] = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Show who has done what, and the hours spent and left where times are known."""
+    with Corpus.open(db) as corpus:
+        emit(corpus.rounds.status(name), status_view, as_json)
+
+
+@app.command()
+def guidelines(name: Name, db: Db = DEFAULT_DB, as_json: Json = False) -> None:
+    """Print the guidelines as they were when the round was created."""
+    with Corpus.open(db) as corpus:
+        text = corpus.rounds.guidelines(name)
+    emit({"round": name, "guidelines": text}, lambda _: text.splitlines(), as_json)
 
 
 @app.command("list")

@@ -1,7 +1,7 @@
 """How the answers to a layer's checks turned out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from corpusmith.store.counting import Fate, Selection, weigh
 from corpusmith.store.rounds import pick_round
 from corpusmith.store.scheme import read_scheme
 from corpusmith.store.transaction import Transaction
+from corpusmith.store.truth import read_truth
 
 _EVERY_GO = Selection(pilots=True, excluded=True, rejected=True, checks=True, earlier=True)
 
@@ -23,6 +24,8 @@ class CheckResults:
     """Row `r` of `rows` is an answer to `checks[check[r]]`, rejected and excluded work included.
 
     `states` has `active`, `bad`, `stale` or `retired` for each check. Only active ones count.
+    A row is `hidden` if it was given as a check. The rest are ordinary answers to promoted items
+    whose truth came from a file; any other truth rests on those answers, and cannot test them.
     """
 
     layer: Layer
@@ -32,6 +35,7 @@ class CheckResults:
     rows: AnnotationRows
     check: Ints
     passed: Bools
+    hidden: Bools
 
     @property
     def active(self) -> list[Check]:
@@ -45,14 +49,14 @@ class CheckResults:
 
     def by_assignment(self) -> dict[int, tuple[int, int]]:
         """Assignment id -> the active checks that it passed, and those that it met."""
-        return {id: tally for id, tally in self._tally(self.rows.assignment).items() if id}
+        return self._tally(self.rows.assignment, self.hidden & (self.rows.assignment > 0))
 
     def by_annotator(self) -> dict[int, tuple[int, int]]:
         """Annotator id -> the active checks that they passed, and those that they met."""
-        return self._tally(self.rows.annotator)
+        return self._tally(self.rows.annotator, self.counts)
 
-    def _tally(self, owner: Ints) -> dict[int, tuple[int, int]]:
-        counts = self.counts
+    def _tally(self, owner: Ints, among: Bools) -> dict[int, tuple[int, int]]:
+        counts = self.counts & among
         met = np.bincount(owner[counts])
         passed = np.bincount(owner[counts & self.passed], minlength=len(met))
         return {id: (int(passed[id]), int(met[id])) for id in np.flatnonzero(met).tolist()}
@@ -70,7 +74,11 @@ def check_results(
     checks = read_checks(tx, scheme, chosen)
     ids = np.array([check.item_id for check in checks], dtype=np.int64)
     weighed = weigh(tx, chosen.name, _EVERY_GO, items=ids)
-    rows = weighed.rows.take((weighed.fate == Fate.COUNTS) & weighed.to_check)
+    checks, independent = _beside_truth(tx, chosen, checks)
+    tested = (weighed.fate == Fate.COUNTS) & (
+        weighed.to_check | np.isin(weighed.rows.item, independent)
+    )
+    rows, hidden = weighed.rows.take(tested), weighed.to_check[tested]
     order = np.argsort(ids)
     check = order[np.searchsorted(ids[order], rows.item)]
     passed = grade(chosen, checks, check, rows.value, rows.values)
@@ -83,5 +91,23 @@ def check_results(
     ]
     if rounds:
         asked = np.isin(rows.round, [pick_round(weighed.rounds, name).id for name in rounds])
-        rows, check, passed = rows.take(asked), check[asked], passed[asked]
-    return CheckResults(chosen, checks, states, fared, rows, check, passed)
+        rows, check, passed, hidden = rows.take(asked), check[asked], passed[asked], hidden[asked]
+    return CheckResults(chosen, checks, states, fared, rows, check, passed, hidden)
+
+
+def _beside_truth(
+    tx: Transaction, layer: Layer, checks: list[Check]
+) -> tuple[list[Check], list[int]]:
+    """The checks, stale where a promoted one's truth has moved; and the items of imported truth."""
+    promoted = np.array([check.item_id for check in checks if check.promoted], dtype=np.int64)
+    if not len(promoted):
+        return checks, []
+    truth = read_truth(tx, layer.name, items=promoted)
+    now = dict(zip(truth["item_id"], truth["label"], strict=True))
+    checks = [
+        replace(check, stale=True)
+        if check.promoted and now.get(check.item_id) not in check.accepted
+        else check
+        for check in checks
+    ]
+    return checks, truth["item_id"][truth["manual"] & truth["inputs"].isna()].tolist()

@@ -10,6 +10,8 @@ from pathlib import Path
 from corpusmith.core.errors import StateError, UsageError, quoted
 from corpusmith.core.layer import Layer
 from corpusmith.corpus.round_items import Where, choose_items, conditions
+from corpusmith.corpus.round_plan import RoundPlan, plan_round
+from corpusmith.corpus.round_status import RoundStatus, round_status
 from corpusmith.corpus.workflow import Workflow
 from corpusmith.formats.guidelines import read_guidelines
 from corpusmith.store.rounds import (
@@ -80,6 +82,26 @@ class Rounds(Workflow):
         with self._store.reading() as tx:
             return [_summary(tx, round) for round in read_rounds(tx).values()]
 
+    def plan(
+        self,
+        name: str,
+        annotators: Sequence[str],
+        out: str | Path,
+        *,
+        overlap: float | None = None,
+        format: str | None = None,
+        seed: int = 0,
+        actor: str | None = None,
+    ) -> RoundPlan:
+        """Deal the round's items, and write each annotator's file into the folder `out`."""
+        with self._store.writing("round plan", actor=actor) as tx:
+            return plan_round(tx, name, annotators, Path(out), overlap, format, seed)
+
+    def status(self, name: str | None = None) -> RoundStatus:
+        """Who has done what in a round, by default the latest, and how long the rest will take."""
+        with self._store.reading() as tx:
+            return round_status(tx, name)
+
     def guidelines(self, name: str) -> str:
         """The guidelines as they were when the round was created."""
         with self._store.reading() as tx:
@@ -87,6 +109,11 @@ class Rounds(Workflow):
         if text is None:
             raise StateError(f"Round {quoted(name)} was created without --guidelines.")
         return text
+
+    def all_guidelines(self) -> dict[str, str]:
+        """Round -> its guidelines, for those that have any, oldest first."""
+        with self._store.reading() as tx:
+            return {n: round.guidelines for n, round in read_rounds(tx).items() if round.guidelines}
 
     def close(
         self, name: str, *, actor: str | None = None, reason: str | None = None

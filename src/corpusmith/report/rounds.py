@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from corpusmith.core.errors import counted
+from corpusmith.corpus.round_plan import RoundPlan
+from corpusmith.corpus.round_status import RoundStatus
 from corpusmith.corpus.rounds import RoundSummary
 from corpusmith.report.view import Table, View
 
@@ -37,5 +39,47 @@ def rounds_view(rounds: Sequence[RoundSummary]) -> View:
     return [Table(headers, rows, align="llllr")]
 
 
-def _state(round: RoundSummary) -> str:
+def plan_view(plan: RoundPlan) -> View:
+    rows = [
+        [sheet.annotator, sheet.path, f"{sheet.items:,}", f"{sheet.shared:,}"]
+        for sheet in plan.sheets
+    ]
+    rest = ", and the rest to one" * (plan.shared < plan.items)
+    how = f"{plan.shared:,} go to {plan.answers} people each{rest}"
+    return [
+        f"Dealt {counted(plan.items, 'item')} of round {plan.round}: "
+        f"{how if plan.shared else 'each goes to one person'}.",
+        Table(["annotator", "file", "items", "shared"], rows, align="llr"),
+        *plan.instructions,
+    ]
+
+
+def status_view(status: RoundStatus) -> View:
+    lines = [f"Round {status.name} is {_state(status)}{', a pilot' * status.pilot}."]
+    progress = f"{status.started:,} of {counted(status.items, 'item')} begun"
+    if status.wanted is not None:
+        progress += f", {status.complete:,} complete; {status.missing:,} of the "
+        progress += f"{counted(status.wanted, 'answer')} wanted still missing"
+    lines.append(f"{progress}.")
+    if status.hours_spent is not None:
+        left = f", about {status.hours_left:,.1f} left" if status.hours_left else ""
+        lines.append(f"{status.hours_spent:,.1f} hours spent{left}.")
+    columns = {
+        "dealt": ",", "done": ",", "left": ",", "partial": ",", "set_aside": ",",
+        "seconds_per_item": ",.1f", "hours_spent": ",.2f", "hours_left": ",.2f",
+    }  # fmt: skip
+    people = status.annotators
+    shown = [name for name in columns if name == "done" or any(getattr(p, name) for p in people)]
+    rows = [
+        [
+            person.annotator,
+            *("–" if (x := getattr(person, n)) is None else format(x, columns[n]) for n in shown),
+        ]
+        for person in people
+    ]
+    headers = ["annotator", *(name.replace("_", " ") for name in shown)]
+    return [*lines, *[Table(headers, rows)] * bool(rows)]
+
+
+def _state(round: RoundSummary | RoundStatus) -> str:
     return "closed" if round.closed else "open"

@@ -1,1 +1,6 @@
 """Grading answers to checks, and judging workers."""
+
+from corpusmith.screening.front import screen
+from corpusmith.screening.result import Screened, Worker
+
+__all__ = ["Screened", "Worker", "screen"]

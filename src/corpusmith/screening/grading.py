@@ -41,21 +41,35 @@ class Standing:
         return (2 * self.failed > self.good_workers) & (self.failed >= FEWEST_FAILING)
 
 
-def f1(layer: Layer, first: Sequence[Any], second: Sequence[Any]) -> float:
+def f1(
+    layer: Layer, first: Sequence[Any], second: Sequence[Any], overlap: float | None = None
+) -> float:
     """F1 between two sets of labels, spans or relations. Two empty answers agree."""
     if first == second:
         return 1.0
-    shared = match(first, second) if layer.answers.has_offsets else set(first) & set(second)
+    if not first or not second:
+        return 0.0
+    marks = layer.answers.has_offsets
+    shared = match(first, second, overlap=overlap) if marks else set(first) & set(second)
     return 2 * len(shared) / (len(first) + len(second))
+
+
+def misfit_limit(layer: Layer, limit: str) -> str | None:
+    """Why a `tolerance` or a `min_f1` means nothing for this layer, if it does not."""
+    if limit == "tolerance" and layer.kind != "number" and layer.scale != "ordinal":
+        return "A tolerance is for numbers and ordinal labels, which this layer does not hold."
+    if limit == "min_f1" and not layer.answers.has_empty_answer:
+        return "An F1 is for spans, relations and label sets, which this layer does not hold."
+    return None
 
 
 def passes(layer: Layer, key: Key, answer: Any) -> bool:
     """A tolerance is a distance between numbers, or a number of steps on an ordinal scale."""
     if answer in key.accepted:
         return True
-    if key.min_f1 is not None and layer.answers.has_empty_answer:
+    if key.min_f1 is not None and not misfit_limit(layer, "min_f1"):
         return any(_at_most(key.min_f1, f1(layer, right, answer)) for right in key.accepted)
-    if key.tolerance is not None and (layer.kind == "number" or layer.scale == "ordinal"):
+    if key.tolerance is not None and not misfit_limit(layer, "tolerance"):
         place: Any = float if layer.kind == "number" else layer.labels.index
         gaps = (abs(place(right) - place(answer)) for right in key.accepted)
         return any(_at_most(gap, key.tolerance) for gap in gaps)
@@ -67,6 +81,17 @@ def grade(layer: Layer, keys: Sequence[Key], check: Ints, value: Ints, values: O
     _, first, pair = np.unique(combine(check, value), return_index=True, return_inverse=True)
     distinct = zip(check[first].tolist(), values[value[first]], strict=True)
     return np.array([passes(layer, keys[at], answer) for at, answer in distinct], dtype=bool)[pair]
+
+
+def blind_pass_rates(layer: Layer, keys: Sequence[Key], values: Objects) -> Floats:
+    """How often each check is passed by a guess: any label, or any of the answers in use."""
+    guesses = layer.active if layer.kind == "label" else values[:: len(values) // 50 + 1]
+    rates: dict[object, float] = {}
+    for key in keys:
+        if (rule := (key.accepted, key.tolerance, key.min_f1)) not in rates:
+            lucky = sum(passes(layer, key, guess) for guess in guesses)
+            rates[rule] = lucky / max(len(guesses), 2)
+    return np.array([rates[key.accepted, key.tolerance, key.min_f1] for key in keys], dtype=float)
 
 
 def standing(check: Ints, worker: Ints, passed: Bools, trusted: Bools, usable: Bools) -> Standing:

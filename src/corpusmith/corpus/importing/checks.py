@@ -6,7 +6,9 @@ from corpusmith.core.errors import counted, quoted
 from corpusmith.corpus.importing.layers import Placed
 from corpusmith.corpus.importing.run import CONFLICT_ADVICE, ImportRun
 from corpusmith.formats.cells import numbers_in
+from corpusmith.screening.grading import misfit_limit
 from corpusmith.store.checks import Check, add_checks, read_checks
+from corpusmith.store.truth import read_truth
 
 
 def store_checks(run: ImportRun, placed: Placed) -> None:
@@ -17,6 +19,11 @@ def store_checks(run: ImportRun, placed: Placed) -> None:
     run.findings.bad_rows(table, negative, 'A "tolerance" is 0 or more.')
     no_share = limits["min_f1"].where(lambda limit: limit and not 0 <= limit <= 1)
     run.findings.bad_rows(table, no_share, 'A "min_f1" is from 0 to 1.')
+    for name, column in limits.items():
+        if misfit := misfit_limit(layer, name):
+            run.findings.bad_rows(table, column.where(bool), f"{misfit} Clear the cell.")
+    if layer.kind == "number" and limits["tolerance"].where(lambda limit: limit is None).any():
+        run.findings.note('A check without a "tolerance" is passed only by its exact number.')
     rows: dict[int, list[int]] = {}
     for row, item_id in enumerate(placed.items.tolist()):
         rows.setdefault(item_id, []).append(row)
@@ -48,7 +55,18 @@ def store_checks(run: ImportRun, placed: Placed) -> None:
     elif conflicts:
         verb = "Kept" if choice == "first" else "Replaced"
         run.findings.note(f"{verb} {counted(len(conflicts), 'stored check')}.")
+    _warn_of_real_items(run, placed, new)
     placed.take(np.isin(placed.items, [check.item_id for check in new])).refuse_retired(run)
     run.added["checks"] += len(new)
     run.unchanged["checks"] += len(again)
     add_checks(run.tx, placed.scheme, layer, [*new, *again], run.id)
+
+
+def _warn_of_real_items(run: ImportRun, placed: Placed, new: list[Check]) -> None:
+    ids = np.array([check.item_id for check in new], dtype=np.int64)
+    if decided := len(read_truth(run.tx, placed.layer.name, items=ids)):
+        run.findings.note(
+            f"{counted(decided, 'item')} with a truth became imported checks, and so leave "
+            "agreement, truth, splits and releases. To keep them in, undo this import and use "
+            "`corpusmith checks promote`."
+        )

@@ -1,0 +1,92 @@
+"""`checks`."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from corpusmith.cli.options import DEFAULT_DB, Actor, Db, Json, LayerName, Reason, Rounds, Seed
+from corpusmith.cli.output import emit
+from corpusmith.corpus.checks import DEFAULT_COUNT
+from corpusmith.corpus.front import Corpus
+from corpusmith.report.checks import checks_changed_view, checks_view
+
+app = Typer()
+
+Items = Annotated[list[str] | None, Argument(metavar="[ITEM]...")]
+
+
+@app.command("list")
+def list_checks(
+    layer: LayerName = None, rounds: Rounds = None, db: Db = DEFAULT_DB, as_json: Json = False
+) -> None:
+    """List the checks, how often each was passed, and which are bad or stale."""
+    with Corpus.open(db) as corpus:
+        emit(corpus.checks.list(layer, rounds=rounds), checks_view, as_json)
+
+
+@app.command()
+def promote(
+    items: Items = None,
+    layer: LayerName = None,
+    source: Annotated[
+        str,
+        Option(
+            "--from",
+            metavar="TRUTH",
+            help="expert (decided by a person, or imported), unanimous, or any of the two.",
+        ),
+    ] = "any",
+    count: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help=f"How many to draw if none is named; {DEFAULT_COUNT}."),
+    ] = None,
+    min_answers: Annotated[
+        int, Option(metavar="N", min=1, help="The fewest answers that make an item unanimous.")
+    ] = 2,
+    tolerance: Annotated[
+        float | None, Option(help="Accept numbers this far off, or ordinal labels so many steps.")
+    ] = None,
+    min_f1: Annotated[
+        float | None, Option(help="Accept spans, relations or label sets with this F1.")
+    ] = None,
+    seed: Seed = 0,
+    actor: Actor = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Make checks of items with an expert's or a unanimous truth. They stay in the corpus.
+
+    Example: `corpusmith checks promote --from unanimous --min-answers 4 --count 30`
+    """
+    with Corpus.open(db) as corpus:
+        promoted = corpus.checks.promote(
+            items or (),
+            layer,
+            source=source,
+            count=count,
+            min_answers=min_answers,
+            tolerance=tolerance,
+            min_f1=min_f1,
+            seed=seed,
+            actor=actor,
+        )
+    emit(promoted, checks_changed_view, as_json)
+
+
+@app.command()
+def retire(
+    items: Items = None,
+    bad: Annotated[bool, Option("--bad", help="Every check that most good workers fail.")] = False,
+    layer: LayerName = None,
+    actor: Actor = None,
+    reason: Reason = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Stop sending checks out, and hold them against nobody.
+
+    Example: `corpusmith checks retire c007 --reason "both readings are fair"`
+    """
+    with Corpus.open(db) as corpus:
+        retired = corpus.checks.retire(items or (), layer, bad=bad, actor=actor, reason=reason)
+    emit(retired, checks_changed_view, as_json)

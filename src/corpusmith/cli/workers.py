@@ -1,0 +1,101 @@
+"""`workers`."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from corpusmith.cli.options import (
+    DEFAULT_DB,
+    Actor,
+    Confidence,
+    Db,
+    Json,
+    LayerName,
+    Markdown,
+    Reason,
+    Rounds,
+    Seed,
+)
+from corpusmith.cli.output import emit
+from corpusmith.corpus.front import Corpus
+from corpusmith.report.workers import screened_view, worker_view, workers_changed_view
+
+app = Typer()
+
+Names = Annotated[list[str], Argument(metavar="NAME...")]
+
+
+@app.command()
+def screen(
+    layer: LayerName = None,
+    rounds: Rounds = None,
+    apply: Annotated[bool, Option("--apply", help="Exclude as the verdicts say.")] = False,
+    everyone: Annotated[bool, Option("--all", help="List those kept, however many.")] = False,
+    confidence: Confidence = 0.95,
+    seed: Seed = 0,
+    actor: Actor = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+    markdown: Markdown = False,
+) -> None:
+    """Judge workers by their checks, their agreement with others, speed and sameness.
+
+    Each gets keep, watch or exclude, with reasons. Nothing changes without `--apply`.
+
+    Example: `corpusmith workers screen --round main --apply`
+    """
+    with Corpus.open(db) as corpus:
+        screened = corpus.workers.screen(
+            layer, rounds=rounds, apply=apply, confidence=confidence, seed=seed, actor=actor
+        )
+    emit(screened, lambda it: screened_view(it, everyone=everyone), as_json, markdown=markdown)
+
+
+@app.command()
+def show(
+    name: Annotated[str, Argument(metavar="NAME")],
+    layer: LayerName = None,
+    rounds: Rounds = None,
+    limit: Annotated[int, Option(min=0, help="The most answers to list of each sort.")] = 10,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Show one worker's verdict, the checks they failed, and where they stand most alone.
+
+    Example: `corpusmith workers show sim07`
+    """
+    with Corpus.open(db) as corpus:
+        answers = corpus.workers.evidence(name, layer, rounds=rounds, limit=limit)
+        worker = corpus.workers.screen(layer, rounds=rounds)[answers.annotator]
+    emit({**vars(worker), **vars(answers)}, lambda _: worker_view(worker, answers), as_json)
+
+
+@app.command()
+def exclude(
+    names: Names,
+    reason: Reason = None,
+    actor: Actor = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Take workers' answers out of every statistic. The answers stay, and so does their pay.
+
+    Example: `corpusmith workers exclude sim07 --reason "did not read the texts"`
+    """
+    with Corpus.open(db) as corpus:
+        changed = corpus.workers.exclude(names, reason=reason, actor=actor)
+    emit(changed, workers_changed_view, as_json)
+
+
+@app.command()
+def restore(
+    names: Names,
+    reason: Reason = None,
+    actor: Actor = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Let excluded workers' answers count again. `screen --apply` then leaves them alone."""
+    with Corpus.open(db) as corpus:
+        changed = corpus.workers.restore(names, reason=reason, actor=actor)
+    emit(changed, workers_changed_view, as_json)

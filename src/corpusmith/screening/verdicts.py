@@ -1,0 +1,172 @@
+"""Weighing the evidence into keep, watch or exclude, and saying why."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from corpusmith.core.arrays import Bools, Floats
+from corpusmith.core.errors import counted, quoted
+from corpusmith.core.estimate import Estimate, tail
+from corpusmith.core.judgements import Judgements
+from corpusmith.core.signature import signature
+from corpusmith.screening import skill
+from corpusmith.screening.evidence import Evidence, Graded, gather
+from corpusmith.screening.result import VERDICTS, Screened, Worker
+
+EXCLUDE_RISK = 0.9
+WATCH_RISK = 0.3
+ENOUGH = 20
+"""Nobody is excluded on fewer compared answers than this, a check counting as two."""
+_SURELY_WEAK = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class _Weighed:
+    """`unrelated` answers do not follow the items, and yet agree with others as well as most."""
+
+    risk: Floats
+    thin: Bools
+    unrelated: Bools
+    exclude: Bools
+    watch: Bools
+
+
+def judge(
+    judgements: Judgements,
+    graded: Graded | None = None,
+    *,
+    seconds: Mapping[Any, float] | None = None,
+    heard: Bools | None = None,
+    confidence: float = 0.95,
+    seed: int = 0,
+) -> Screened:
+    """Judge everyone. `seconds` has their times per answer; only `heard` rows serve as peers."""
+    z = NormalDist().inv_cdf(1 - tail(confidence))
+    graded = graded or Graded()
+    heard = np.ones(len(judgements), dtype=bool) if heard is None else heard
+    evidence = gather(judgements, graded, seconds or {}, heard, seed)
+    weighed = _weigh(evidence)
+    workers = [_worker(judgements, evidence, weighed, at, z) for at in range(len(evidence.names))]
+    workers.sort(key=lambda worker: (VERDICTS.index(worker.verdict), str(worker.annotator)))
+    checks = f"{graded.passed.sum()}/{len(graded.passed)}" if len(graded.passed) else None
+    return Screened(
+        judgements.layer.name,
+        tuple(workers),
+        evidence.peers.measure,
+        evidence.usual_seconds,
+        signature(screen=judgements.layer.name, checks=checks, seed=seed, data=judgements.digest()),
+        tuple(_notes(evidence)),
+    )
+
+
+def _weigh(evidence: Evidence) -> _Weighed:
+    peers, among, checks = evidence.peers, evidence.among_peers, evidence.on_checks
+    habits = evidence.favourites.against + evidence.haste
+    # On items that nearly all deserve one answer, an honest worker cannot beat chance either.
+    # So agreement condemns only if it is low in itself, or one answer is given too often.
+    compared = peers.compared > 0
+    usual = np.median(among.expected[compared]) if compared.any() else 0.0
+    excused = (peers.agreement > (peers.blind + usual) / 2) & (evidence.favourites.against == 0)
+    against = np.where(excused, np.minimum(among.against, 0), among.against)
+    risk = skill.probability(skill.together(against, checks.against) + habits)
+    unrelated = excused & (skill.probability(among.against) >= EXCLUDE_RISK)
+    thin = peers.compared + 2 * evidence.distinct_checks < ENOUGH
+    weak = ((among.weak >= _SURELY_WEAK) & ~excused) | (checks.weak >= _SURELY_WEAK)
+    watch = (risk >= WATCH_RISK) | weak | unrelated | (habits > 0)
+    return _Weighed(risk, thin, unrelated, (risk >= EXCLUDE_RISK) & ~thin, watch)
+
+
+def _worker(
+    judgements: Judgements, evidence: Evidence, weighed: _Weighed, at: int, z: float
+) -> Worker:
+    peers, top = evidence.peers, evidence.favourites
+    passed, met = int(evidence.passed[at]), int(evidence.met[at])
+    answers, compared = int(evidence.answers[at]), int(peers.compared[at])
+    favourite = judgements.layer.answers.show(judgements.values[top.value[at]]) if answers else None
+    verdict = "exclude" if weighed.exclude[at] else "watch" if weighed.watch[at] else "keep"
+    return Worker(
+        evidence.names[at],
+        verdict,
+        tuple(_reasons(evidence, weighed, at, favourite)),
+        float(weighed.risk[at]),
+        answers,
+        passed,
+        met,
+        _wilson(passed / met, met, z) if met else Estimate(None, undefined="they met no check"),
+        float(evidence.on_checks.expected[at]) if met else None,
+        compared,
+        _wilson(float(peers.agreement[at]), float(peers.trials[at]), z)
+        if compared
+        else Estimate(None, undefined="nobody else answered their items"),
+        float(peers.chance[at]) if compared else None,
+        float(evidence.among_peers.expected[at]) if compared else None,
+        None if np.isnan(evidence.seconds[at]) else float(evidence.seconds[at]),
+        favourite,
+        float(top.share[at]) if answers else None,
+    )
+
+
+def _reasons(evidence: Evidence, weighed: _Weighed, at: int, favourite: str | None) -> list[str]:
+    """What speaks against the worker, the weightiest first, and then what speaks for them."""
+    peers, top = evidence.peers, evidence.favourites
+    found: list[tuple[float, str]] = []
+    if met := int(evidence.met[at]):
+        sentence = (
+            f"Passed {evidence.passed[at]:,} of {counted(met, 'check')} "
+            f"({evidence.passed[at] / met:.0%}); the usual worker passes "
+            f"{evidence.on_checks.expected[at]:.0%}, and guessing {evidence.check_chance[at]:.0%}."
+        )
+        found.append((evidence.on_checks.against[at], sentence))
+    if compared := int(peers.compared[at]):
+        sentence = (
+            f"Agreement with the others is {peers.agreement[at]:.0%} on "
+            f"{counted(compared, 'answer')}; the usual worker would reach "
+            f"{evidence.among_peers.expected[at]:.0%}, and chance {peers.chance[at]:.0%}."
+        )
+        if weighed.unrelated[at]:
+            sentence += " Their items may be too alike to tell skill from chance."
+        found.append((evidence.among_peers.against[at], sentence))
+    if top.against[at]:
+        sentence = (
+            f"Gave {quoted(favourite)} in {top.share[at]:.0%} of "
+            f"{counted(int(evidence.answers[at]), 'answer')}; others give it in "
+            f"{top.others[at]:.0%}."
+        )
+        found.append((np.inf, sentence))
+    if evidence.haste[at]:
+        sentence = (
+            f"Took {evidence.seconds[at]:.1f} s an answer; the usual worker takes "
+            f"{evidence.usual_seconds:.1f} s."
+        )
+        found.append((evidence.haste[at], sentence))
+    reasons = [sentence for _, sentence in sorted(found, reverse=True)]
+    if weighed.thin[at]:
+        reasons.append("There is too little evidence to exclude anyone on.")
+    return reasons
+
+
+def _wilson(share: float, trials: float, z: float) -> Estimate:
+    """Wilson's score interval (1927)."""
+    middle = (trials * share + z * z / 2) / (trials + z * z)
+    half = z * (trials * share * (1 - share) + z * z / 4) ** 0.5 / (trials + z * z)
+    return Estimate(share, max(0.0, min(middle - half, share)), min(1.0, max(middle + half, share)))
+
+
+def _notes(evidence: Evidence) -> list[str]:
+    checked, compared = evidence.met.any(), np.count_nonzero(evidence.peers.compared)
+    if not checked and not compared:
+        return [
+            "There are no answers to checks and no item has two answers, so nobody's accuracy "
+            "can be judged. Add checks, or have some items answered twice."
+        ]
+    notes = []
+    if not checked:
+        notes.append("There are no answers to checks, so accuracy is judged by agreement alone.")
+    if not compared:
+        notes.append("No item has two answers, so accuracy is judged by the checks alone.")
+    elif compared <= 2:
+        notes.append("Agreement between just two workers cannot show which of them is at fault.")
+    return notes
