@@ -3,6 +3,7 @@
 significance.compare(gold, {"a": a, "b": b}, metric="macro_f1").pairs[0].p
 """
 
+from corpusmith.significance.classical import describe, hypothesis_test
 from corpusmith.significance.comparison import Comparison, Design, Pair, compare, compare_systems
 from corpusmith.significance.corrections import CORRECTIONS, adjust
 from corpusmith.significance.folds import compare_folds, fold_mean
@@ -18,5 +19,7 @@ __all__ = [
     "compare",
     "compare_folds",
     "compare_systems",
+    "describe",
     "fold_mean",
+    "hypothesis_test",
 ]

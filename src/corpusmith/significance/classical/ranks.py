@@ -1,0 +1,131 @@
+"""Tests on ranks and counts, which assume no shape of distribution."""
+
+import math
+
+import numpy as np
+
+from corpusmith.core.arrays import Floats
+from corpusmith.core.errors import DataError, UsageError, counted, quoted
+from corpusmith.significance.classical.samples import Effect, Finding, Study, quotient
+
+
+def wilcoxon(study: Study) -> Finding:
+    from scipy import stats
+
+    every = study.departures
+    values, (first, *rest) = every[every != 0], study.samples
+    statistic, p, balance = 0.0, 1.0, math.nan
+    if len(values):
+        statistic, p = map(float, stats.wilcoxon(every, alternative=study.alternative))
+        ranks = stats.rankdata(np.abs(values))
+        balance = float(ranks @ np.sign(values) / ranks.sum())
+    return Finding(
+        "Wilcoxon signed-rank test",
+        "W",
+        float(statistic),
+        float(p),
+        Effect("rank-biserial correlation", balance),
+        f"median of {first} − {rest[0]}" if rest else f"median of {first}",
+        "0" if rest else f"{study.mu:g}",
+        notes=_zeros(len(every) - len(values)),
+    )
+
+
+def mann_whitney(study: Study) -> Finding:
+    from scipy import stats
+
+    (first, a), (second, b) = study.samples.items()
+    statistic, p = stats.mannwhitneyu(a, b, alternative=study.alternative)
+    return Finding(
+        "Mann-Whitney U test",
+        "U",
+        float(statistic),
+        float(p),
+        Effect("rank-biserial correlation", 2 * float(statistic) / (len(a) * len(b)) - 1),
+        f"P({first} > {second})",
+        f"P({first} < {second})",
+    )
+
+
+def kruskal(study: Study) -> Finding:
+    from scipy import stats
+
+    statistic, p = map(float, stats.kruskal(*study.columns))
+    effect = Effect("ε²", statistic / (sum(map(len, study.columns)) - 1))
+    df = len(study.samples) - 1
+    return Finding("Kruskal-Wallis test", "H", statistic, p, effect, "distribution", df=df)
+
+
+def friedman(study: Study) -> Finding:
+    from scipy import stats
+
+    statistic, p = map(float, stats.friedmanchisquare(*study.columns))
+    df = len(study.samples) - 1
+    effect = Effect("Kendall's W", statistic / (len(study.columns[0]) * df))
+    return Finding("Friedman test", "χ²", statistic, p, effect, "distribution", df=df)
+
+
+def binomial(study: Study) -> Finding:
+    """Exact, on 0s and 1s against the chance `mu`. On two paired samples it is the sign test."""
+    from scipy import stats
+
+    first, *rest = study.samples
+    values, chance = study.columns[0], 0.5 if rest else study.mu
+    if rest:
+        signs = np.sign(study.departures)
+        outcomes, subject = signs[signs != 0] > 0, f"P({first} > {rest[0]}, where they differ)"
+    elif not np.isin(values, (0, 1)).all():
+        raise DataError(f"The binomial test counts 0s and 1s, and {quoted(first)} has others.")
+    elif not 0 < chance < 1:
+        raise UsageError(f"Here --mu is the chance of a 1, like 0.5, not {chance:g}.")
+    else:
+        outcomes, subject = values == 1, f"P({first} is 1)"
+    hits, trials = int(outcomes.sum()), len(outcomes)
+    p = stats.binomtest(hits, trials, chance, study.alternative).pvalue if trials else 1.0
+    turn = math.asin(math.sqrt(quotient(hits, trials))) - math.asin(math.sqrt(chance))
+    sd = math.sqrt(trials * chance * (1 - chance))
+    return Finding(
+        "exact sign test" if rest else "exact binomial test",
+        "successes",
+        hits,
+        float(p),
+        Effect("Cohen's h", 2 * turn),
+        subject,
+        f"{chance:g}",
+        details={"trials": trials, "expected": trials * chance, "sd": sd},
+        notes=_zeros(len(values) - trials),
+    )
+
+
+def gamma(study: Study) -> Finding:
+    """Goodman and Kruskal's (1954) γ: concordant less discordant pairs, over their sum.
+
+    Kendall's τ has the same numerator, so its test, which allows for ties, is γ's too.
+    """
+    from scipy import stats
+
+    (first, x), (second, y) = study.samples.items()
+    tau, p = map(float, stats.kendalltau(x, y, alternative=study.alternative))
+    pairs, ties = math.comb(len(x), 2), (_tied_pairs(x), _tied_pairs(y))
+    ordered = pairs - sum(ties) + _tied_pairs(np.column_stack([x, y]))
+    lead = round(tau * math.sqrt((pairs - ties[0]) * (pairs - ties[1]))) if ordered else 0
+    value = quotient(lead, ordered)
+    return Finding(
+        "test of Goodman and Kruskal's γ",
+        "γ",
+        value,
+        p,
+        Effect("γ", value),
+        f"γ of {first} and {second}",
+        "0",
+        details={"concordant": (ordered + lead) // 2, "discordant": (ordered - lead) // 2},
+    )
+
+
+def _tied_pairs(values: Floats) -> int:
+    counts = np.unique(values, axis=0, return_counts=True)[1]
+    return int((counts * (counts - 1) // 2).sum())
+
+
+def _zeros(count: int) -> tuple[str, ...]:
+    return (f"Left out: {counted(count, 'difference')} of zero.",) if count else ()
