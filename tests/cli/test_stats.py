@@ -11,7 +11,7 @@ RUNS = "fold,ours,theirs,comment\n" + "".join(
     "content",
     [
         RUNS,
-        RUNS.replace(",", ";").replace(".", ","),
+        RUNS.replace("fold", "id").replace(",", ";").replace(".", ","),
         RUNS.replace("fold", ""),
         "".join(f"{a},{b}\n" for a, b in zip(A, B, strict=True)),
     ],
