@@ -1,0 +1,93 @@
+"""Writing brat standoff: a folder for each annotator, with the configuration that brat needs."""
+
+import re
+from pathlib import Path
+
+from corpusmith.core.errors import DataError, listed
+from corpusmith.core.spans import Span
+from corpusmith.formats.export import Export, Writer
+from corpusmith.formats.tools.brat import across_lines, type_name
+from corpusmith.formats.tools.documents import span_of
+from corpusmith.formats.tools.file_names import file_names, id_in, write_files
+from corpusmith.formats.tools.outgoing import Outgoing, Row
+
+_LINE = re.compile(r"[^\r\n]+")
+
+
+def _write(path: Path, export: Export) -> list[str]:
+    out = Outgoing(export, "brat", ("span", "relation"))
+    out.lose_fields()
+    note_type_names(out)
+    items = file_names(row.item for row in out.rows)
+    folders = file_names(row.annotator for row in out.rows if row.annotator)
+    cut = sum(id_in(name) != id for id, name in (*items.items(), *folders.items()))
+    out.lose("Shortened {} too long for a file's name.", "id", cut)
+    files = _settings(export)
+    for row in out.rows:
+        stem = f"{folders[row.annotator]}/{items[row.item]}" if row.annotator else items[row.item]
+        files[f"{stem}.txt"] = row.text
+        files[f"{stem}.ann"] = _standoff(row, out)
+    write_files(path, {name: text.encode() for name, text in files.items()})
+    return out.notes
+
+
+def note_type_names(out: Outgoing) -> None:
+    """Says which labels lose their spaces, and refuses those that would become one."""
+    for layer in out.export.layers:
+        names = [type_name(label) for label in layer.labels]
+        if same := [label for label in layer.labels if names.count(type_name(label)) > 1]:
+            raise DataError(
+                f"{out.tool} has no spaces in labels, so {listed(same)} would become one. "
+                "Rename one with `corpusmith layer rename-label`."
+            )
+        if spaced := [label for label in layer.labels if label not in names]:
+            out.say(f"Wrote {listed(spaced)} with underscores for spaces.")
+
+
+def _standoff(row: Row, out: Outgoing) -> str:
+    ids: dict[Span, str] = {}
+    lines = []
+    for span in row.spans:
+        pieces = tuple(f.span() for piece in span.pieces for f in _LINE.finditer(row.text, *piece))
+        written = span_of(pieces, span.label)
+        if written is None or across_lines(written, row.text) != span:
+            out.lose("Changed or left out {} at a line end, which brat cannot mark.", "span")
+        if written:
+            ids[span] = f"T{len(ids) + 1}"
+            bounds = ";".join(f"{start} {end}" for start, end in pieces)
+            lines.append(
+                f"{ids[span]}\t{type_name(span.label)} {bounds}\t{written.quote(row.text)}"
+            )
+    links = [link for link in row.relations if link.source in ids and link.target in ids]
+    out.lose("Left out {} of such spans.", "relation", len(row.relations) - len(links))
+    lines += [
+        f"R{number}\t{type_name(label)} Arg1:{ids[source]} Arg2:{ids[target]}"
+        for number, (source, target, label) in enumerate(links, start=1)
+    ]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _settings(export: Export) -> dict[str, str]:
+    if not export.layers:
+        return {}
+    labels = {layer.kind: layer.labels for layer in export.layers}
+    sections = [
+        "[entities]",
+        *map(type_name, labels["span"]),
+        "[relations]",
+        "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>",
+        *(f"{type_name(n)}\tArg1:<ENTITY>, Arg2:<ENTITY>" for n in labels.get("relation", ())),
+        "[events]",
+        "[attributes]",
+    ]
+    every = (name for layer in export.layers for name in layer.labels)
+    shown = [
+        f"{type_name(n)} | {n}" for n in every if " " in n and n.isprintable() and "|" not in n
+    ]
+    return {
+        "annotation.conf": "\n".join([*sections, ""]),
+        "visual.conf": "\n".join(["[labels]", *shown, "[drawing]", ""]),
+    }
+
+
+BRAT_WRITER = Writer("brat", "A folder or zip of brat's .txt and .ann files", _write)

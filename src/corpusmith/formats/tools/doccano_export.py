@@ -1,0 +1,73 @@
+"""Writing doccano's JSONL: one file, or a zip or folder with a file for each annotator."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from corpusmith.core.errors import listed
+from corpusmith.formats.destination import replacing
+from corpusmith.formats.export import Export, Writer
+from corpusmith.formats.tools.doccano import RESERVED
+from corpusmith.formats.tools.file_names import file_names, write_files
+from corpusmith.formats.tools.offsets import utf16_offsets
+from corpusmith.formats.tools.outgoing import Outgoing, Row
+
+
+def _write(path: Path, export: Export) -> list[str]:
+    out = Outgoing(export, "doccano", ("label", "multilabel", "span", "relation"))
+    if taken := [name for name in export.items.fields if name in RESERVED]:
+        out.say(f"Left out the items' {listed(taken)}, since doccano has fields of that name.")
+    lines: dict[str, list[str]] = defaultdict(list)
+    for row in out.rows:
+        lines[row.annotator or "all"].append(json.dumps(_record(row, out), ensure_ascii=False))
+    files = {name: "".join(f"{line}\n" for line in own).encode() for name, own in lines.items()}
+    if path.suffix.lower() in ("", ".zip"):
+        write_files(path, {f"{name}.jsonl": files[id] for id, name in file_names(files).items()})
+        return out.notes
+    if len(files) > 1:
+        out.say(
+            "doccano will take each annotator's row as a document of its own. A name that ends "
+            "in .zip gives a file for each annotator."
+        )
+    with replacing(path) as draft:
+        draft.write_bytes(b"".join(files.values()))
+    return out.notes
+
+
+def _record(row: Row, out: Outgoing) -> dict[str, Any]:
+    """doccano keeps the keys that it does not know, so `item` comes back in its export."""
+    fields = out.export.items.fields.items()
+    record = {"item": row.item, "text": row.text, **_answer(row, out), "Comments": []}
+    record |= {"annotator": row.annotator} if row.annotator else {}
+    return record | {
+        name: column[row.index]
+        for name, column in fields
+        if name not in RESERVED and name not in record and column[row.index] is not None
+    }
+
+
+def _answer(row: Row, out: Outgoing) -> dict[str, Any]:
+    kind = out.export.layers[-1].kind if out.export.layers else None
+    if kind is None:
+        return {"label": []}
+    if kind in ("label", "multilabel"):
+        return {"label": [row.answers[0]] if kind == "label" else list(row.answers[0])}
+    out.whole(row)
+    units = utf16_offsets(row.text)
+    if kind == "span":
+        return {"label": [[units(span.start), units(span.end), span.label] for span in row.spans]}
+    ids = {span: number for number, span in enumerate(row.spans, start=1)}
+    return {
+        "entities": [
+            {"id": id, "label": s.label, "start_offset": units(s.start), "end_offset": units(s.end)}
+            for s, id in ids.items()
+        ],
+        "relations": [
+            {"id": id, "from_id": ids[source], "to_id": ids[target], "type": label}
+            for id, (source, target, label) in enumerate(row.relations, start=1)
+        ],
+    }
+
+
+DOCCANO_WRITER = Writer("doccano", "doccano's JSONL, or a zip of one for each annotator", _write)

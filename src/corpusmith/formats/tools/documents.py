@@ -1,0 +1,153 @@
+"""What every tool's reader makes of its files: one annotator's view of one document at a time."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, NamedTuple, TypeAlias
+
+from corpusmith.core.errors import DataError, counted, listed
+from corpusmith.core.spans import Span
+from corpusmith.formats.source import Source
+from corpusmith.formats.tools.file_names import id_in
+from corpusmith.formats.tools.offsets import CODE_POINTS, Counting, Mark, Pieces, proved
+
+Place: TypeAlias = tuple[str, int]
+
+UNLABELLED = "unlabelled"
+"""The label of a span or relation that the tool let the annotator leave without one."""
+
+
+class Topic(NamedTuple):
+    """A question that a file answers. A `choice` is a label or a label set, as the answers show."""
+
+    kind: str
+    name: str | None = None
+    over: "Topic | None" = None
+
+
+SPANS = Topic("span")
+RELATIONS = Topic("relation", over=SPANS)
+CHOICE = Topic("choice")
+
+
+class Naming(Enum):
+    """Who gave a document its id, which says how far the id can be trusted across files."""
+
+    CORPUSMITH = "corpusmith"
+    USER = "user"
+    TOOL = "tool"
+
+
+@dataclass(eq=False)
+class Document:
+    """`batch` names the file or folder within which ids hold. Without an `annotator`, the
+    document was not seen, and gives only an item. Spans and relations are in code points."""
+
+    place: Place
+    batch: str
+    id: str
+    naming: Naming
+    texts: dict[str, str]
+    annotator: str | None = None
+    answers: dict[Topic, Any] = field(default_factory=dict)
+    fields: dict[str, Any] = field(default_factory=dict)
+    on: dict[Topic, str] = field(default_factory=dict)
+    """The text that a span topic points into, where there are several."""
+    seconds: float | None = None
+    doubtful: bool = False
+    """True where the tool writes the same for "marked nothing" and "never opened"."""
+
+
+class Harvest:
+    """Gathers the documents of one format's files, and counts what cannot be kept."""
+
+    def __init__(self, tool: str, sources: Sequence[Source], role: str) -> None:
+        self.tool, self.role = tool, role
+        self.options, self.findings = sources[0].options, sources[0].findings
+        self.name = sources[0].name + (f" and {len(sources) - 1} more" if sources[1:] else "")
+        self.documents: list[Document] = []
+        self.label_sets: set[Topic] = set()
+        """The choices that the file says take several labels."""
+        self._counts: dict[str, Counter[tuple[str, str | None]]] = defaultdict(Counter)
+
+    @contextmanager
+    def at(self, place: Place) -> Iterator[None]:
+        """A DataError in the block makes the record at `place` a bad row, and reading goes on."""
+        try:
+            yield
+        except DataError as error:
+            self.findings.bad(*place, str(error))
+
+    def note(self, message: str) -> None:
+        self.findings.note(f"{self.name}: {message}")
+
+    def count(self, sentence: str, noun: str, plural: str | None = None, times: int = 1) -> None:
+        """Adds to a note: `sentence` has `{}` where the nouns go, each with its number."""
+        if times and self.role != "items":
+            self._counts[sentence][noun, plural] += times
+
+    def unmodelled(self, noun: str, plural: str | None = None, times: int = 1) -> None:
+        self.count("left out what corpusmith does not model: {}.", noun, plural, times)
+
+    def unanswered(self, noun: str, plural: str | None = None, times: int = 1) -> None:
+        self.count("left out what is not an annotator's answer: {}.", noun, plural, times)
+
+    def report(self) -> None:
+        for sentence, nouns in self._counts.items():
+            parts = sorted(nouns.items(), key=lambda entry: entry[0][0])
+            self.note(sentence.replace("{}", ", ".join(counted(n, *noun) for noun, n in parts), 1))
+
+    def label(self, name: str | None, noun: str) -> str:
+        if name and name.strip():
+            return name
+        self.count(f'gave the label "{UNLABELLED}" to {{}} that had none.', noun)
+        return UNLABELLED
+
+    def spans(
+        self, text: str, marks: Sequence[Mark], usual: Counting = CODE_POINTS
+    ) -> list[Span | None]:
+        """A span for each mark, its offsets proved; None for one that covers nothing."""
+        spans: list[Span | None] = []
+        for mark, (pieces, counting) in zip(marks, proved(text, marks, usual), strict=True):
+            if pieces != mark.pieces:
+                self.count(f"converted the offsets of {{}} from {counting.name}.", "span")
+            spans.append(span := span_of(pieces, mark.label))
+            if span is None:
+                self.unmodelled("span of no length", "spans of no length")
+            elif text[span.start].isspace() or text[span.end - 1].isspace():
+                self.count("kept the whitespace at the edge of {}; exact matching sees it.", "span")
+        return spans
+
+    def owners(self, files: Sequence[Source]) -> list[str]:
+        """Whose each file is, where it does not say: `--annotator`, or its name, or its path."""
+        if self.options.annotator:
+            return [self.options.annotator] * len(files)
+        names = [file.stem for file in files]
+        if len(set(names)) < len(names):
+            folders = [file.path.resolve().parent.name for file in files]
+            names = folders if len(set(folders)) == len(files) else [f.name for f in files]
+        return [id_in(name) for name in names]
+
+    def guessed(self, annotators: Iterable[str], origin: str) -> None:
+        """Says that annotators were named after files or folders."""
+        names = sorted(set(annotators))
+        if names and self.role == "annotations" and not self.options.annotator:
+            self.note(
+                f"named {counted(len(names), 'annotator')} after {origin}: {listed(names)}. "
+                "--annotator gives all of it to one."
+            )
+
+
+def span_of(pieces: Pieces, label: str) -> Span | None:
+    """The span over some stretches in any order, those that overlap joined."""
+    kept: list[tuple[int, int]] = []
+    for start, end in sorted(piece for piece in pieces if piece[0] < piece[1]):
+        if kept and start < kept[-1][1]:
+            kept[-1] = (kept[-1][0], max(end, kept[-1][1]))
+        else:
+            kept.append((start, end))
+    if not kept:
+        return None
+    return Span(kept[0][0], kept[-1][1], label, tuple(kept) if len(kept) > 1 else ())

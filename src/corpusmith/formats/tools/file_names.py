@@ -1,0 +1,80 @@
+"""Ids as file names that stay in their folder on any system, and folders of such files."""
+
+import hashlib
+import os
+import re
+import shutil
+import unicodedata
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from urllib.parse import unquote
+
+from corpusmith.core.errors import DataError
+from corpusmith.formats.destination import replacing
+
+_LONGEST = 200
+_UNSAFE = re.compile(r"[^\w @+,=.()-]|^[. ]|[. ]$")
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)|__macosx$", re.IGNORECASE)
+
+
+def file_names(ids: Iterable[str]) -> dict[str, str]:
+    """A name for each id, with `%2F` for what is unsafe. `id_in` undoes all but shortening."""
+    names = {id: _UNSAFE.sub(_escaped, id) for id in ids}
+    alike = Counter(map(_folded, names.values()))
+    for id, name in names.items():
+        if alike[_folded(name)] > 1 or _DEVICE.match(name):  # `A` is `a` on Windows and macOS
+            name = re.sub(r"[^a-z0-9]|^.", _escaped, id)
+        if len(name.encode()) > _LONGEST:
+            start = name.encode()[: _LONGEST - 20].decode(errors="ignore")
+            name = f"{start}-{hashlib.sha256(id.encode()).hexdigest()[:16]}"
+        names[id] = name
+    return names
+
+
+def id_in(name: str) -> str:
+    """The id that a file's name stands for."""
+    readable = name.encode(errors="replace").decode()
+    try:
+        return unquote(readable, errors="strict")
+    except UnicodeDecodeError:
+        return readable
+
+
+def write_files(path: Path, files: Mapping[str, bytes]) -> None:
+    """A zip, if `path` ends so, or a new folder. It appears whole or not at all."""
+    if path.suffix.lower() == ".zip":
+        with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+            for name, data in files.items():
+                entry = zipfile.ZipInfo(name)
+                entry.external_attr = 0o644 << 16
+                archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+        return
+    target = path.resolve()
+    draft = target.parent / f".{target.name}.{os.getpid()}.part"
+    try:
+        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+            raise DataError(f"{path} exists, and may hold someone's work. Name a new folder.")
+        try:
+            draft.mkdir(parents=True)
+            for name, data in files.items():
+                (draft / name).parent.mkdir(exist_ok=True)
+                (draft / name).write_bytes(data)
+            if target.exists():  # it may be the working directory, so it is filled, not replaced
+                for written in draft.iterdir():
+                    written.rename(target / written.name)
+            else:
+                draft.rename(target)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    except OSError as error:
+        raise DataError(f"{path} cannot be written: {error.strerror}.") from error
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return "".join(f"%{byte:02X}" for byte in found[0].encode())
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

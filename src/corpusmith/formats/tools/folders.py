@@ -1,0 +1,75 @@
+"""For tools that write a file for each document: which annotator and item each file is."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from corpusmith.formats.source import Source
+from corpusmith.formats.tools.archive import Member, is_bundle, members
+from corpusmith.formats.tools.documents import Harvest
+from corpusmith.formats.tools.file_names import id_in
+
+
+@dataclass(frozen=True, eq=False)
+class Filed:
+    """A file, the folder or zip that it was found in, and what its path says about it."""
+
+    member: Member
+    bundle: Source | None
+    batch: str
+    annotator: str
+    item: str
+
+
+def item_named(path: PurePosixPath) -> str:
+    return "/".join(id_in(part) for part in path.with_suffix("").parts)
+
+
+def filed(sources: Sequence[Source], harvest: Harvest, suffix: str) -> list[Filed]:
+    """A folder is one annotator's, unless it only holds the folders of several."""
+    found = []
+    bundles = [source for source in sources if is_bundle(source)]
+    for source in sources:
+        if source in bundles:
+            found += _in_bundle(source, harvest, suffix, alone=len(bundles) == 1)
+        else:
+            member = Member(PurePosixPath(source.path.name), lambda file=source: file)  # type: ignore[misc]
+            folder = source.path.resolve().parent
+            found.append(
+                Filed(
+                    member,
+                    None,
+                    str(source.path.parent),
+                    id_in(folder.name),
+                    item_named(member.path),
+                )
+            )
+    return found
+
+
+def _in_bundle(source: Source, harvest: Harvest, suffix: str, *, alone: bool) -> list[Filed]:
+    files = members(source, suffix)
+    paths = [member.path.parts for member in files]
+    whole = source.path.resolve()
+    name, batch = whole.name if source.is_folder else whole.stem, source.name.rstrip("/")
+    while paths and all(len(path) > 1 and path[0] == paths[0][0] for path in paths):
+        name, batch = paths[0][0], f"{batch}/{paths[0][0]}"
+        paths = [path[1:] for path in paths]
+    nested = all(len(path) > 1 for path in paths)
+    shared = max(Counter(path[1:] for path in paths).values(), default=0) > 1
+    if nested and (shared or (alone and not harvest.options.annotator)):
+        return [
+            Filed(
+                member,
+                source,
+                batch if harvest.options.annotator else f"{batch}/{path[0]}",
+                id_in(path[0]),
+                item_named(PurePosixPath(*path[1:])),
+            )
+            for member, path in zip(files, paths, strict=True)
+        ]
+    return [
+        Filed(member, source, batch, id_in(name), item_named(PurePosixPath(*path)))
+        for member, path in zip(files, paths, strict=True)
+    ]

@@ -1,0 +1,161 @@
+"""Which documents are one item: by id where ids can be trusted, and else by text."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import PurePath
+from typing import TypeAlias
+
+from corpusmith.core.errors import counted, quoted
+from corpusmith.core.spans import Relation, Span
+from corpusmith.formats.tools.documents import Document, Harvest, Naming, span_of
+from corpusmith.formats.tools.offsets import mover, squeezed
+
+Key: TypeAlias = tuple[tuple[str, str], ...]
+
+
+class Catalogue:
+    """The items met so far: those of the store, then those of each file in turn."""
+
+    def __init__(self, harvest: Harvest) -> None:
+        self.harvest = harvest
+        self.texts: dict[str, dict[str, str]] = {}
+        self.text_names: list[str] = []
+        if known := harvest.options.known_items:
+            items = known()
+            self.text_names = list(items.texts)
+            for name, *row in zip(items.names, *items.texts.values(), strict=True):
+                self.texts[name] = {n: t for n, t in zip(items.texts, row, strict=True) if t}
+        self.stored = set(self.texts)
+        self._by_text: dict[tuple[str, ...], dict[Key, list[str]]] = {}
+
+    def settle(self) -> None:
+        """Gives each document its item's id and texts, moving its spans to fit."""
+        batches: dict[str, list[Document]] = defaultdict(list)
+        for document in self.harvest.documents:
+            self._name_text(document)
+            batches[document.batch].append(document)
+        for name in sorted(batches):
+            self._settle(batches[name])
+
+    def _name_text(self, document: Document) -> None:
+        """A file's only text is the one that the store or the layer means, whatever its name."""
+        if len(document.texts) != 1:
+            return
+        options, ((own, text),) = self.harvest.options, document.texts.items()
+        layers = options.known_layers
+        named = layers.get(options.layer or "")
+        meant = [named] if named else list(layers.values())
+        marked = sorted({layer.on for layer in meant if layer.on})
+        if options.on or (own not in self.text_names and not options.texts):
+            only = self.text_names if len(self.text_names) == 1 else marked
+            name = options.on or (only[0] if len(only) == 1 else own)
+            document.texts, document.on = {name: text}, {}
+
+    def _settle(self, batch: Sequence[Document]) -> None:
+        keys = [(document.id, _key(document.texts)) for document in batch]
+        distinct = dict(zip(keys, batch, strict=True))
+        items = {(id, key): id for id, key in distinct if self._is(id, key)}
+        claimed, renamed = set(items.values()), self._renamed(distinct)
+        ids, matched = {id for id, _ in distinct}, 0
+        for (id, key), document in distinct.items():
+            if (id, key) in items:
+                continue
+            loose = document.naming is Naming.TOOL or renamed
+            twins = self._with_text(key) if loose and key else ()
+            if twin := next((name for name in twins if name not in claimed), None):
+                matched += 1
+            elif document.naming is Naming.TOOL and (id in self.texts or id in claimed):
+                twin = self._fresh(document, ids, claimed)
+            items[id, key] = twin or id
+            claimed.add(twin or id)
+        if matched:
+            self.harvest.findings.note(
+                f"{batch[0].batch}: matched {counted(matched, 'document')} to earlier items by "
+                "the text, since the ids differ."
+            )
+        for document, pair in zip(batch, keys, strict=True):
+            document.id = items[pair]
+            self._adopt(document)
+
+    def _is(self, id: str, key: Key) -> bool:
+        known = self.texts.get(id)
+        return known is not None and all(squeezed(known.get(n, text)) == text for n, text in key)
+
+    def _renamed(self, distinct: Mapping[tuple[str, Key], Document]) -> bool:
+        """Whether a batch is mostly an earlier file's texts, and none of them under the same id."""
+        if len(self.texts) == len(self.stored) or any(
+            document.naming is not Naming.USER or self._is(*pair)
+            for pair, document in distinct.items()
+        ):
+            return False
+        again = sum(not self.stored.issuperset(self._with_text(key)) for _, key in distinct if key)
+        return again * 2 > len(distinct)
+
+    def _with_text(self, key: Key) -> list[str]:
+        names = tuple(name for name, _ in key)
+        if names not in self._by_text:
+            self._by_text[names] = {}
+            for item in self.texts:
+                self._index(item, [names])
+        return self._by_text[names].get(key, [])
+
+    def _index(self, item: str, shapes: Iterable[tuple[str, ...]]) -> None:
+        for names in shapes:
+            key = _key({name: self.texts[item].get(name, "") for name in names})
+            self._by_text[names].setdefault(key, []).append(item)
+
+    def _fresh(self, document: Document, *taken: set[str]) -> str:
+        """An id for a document whose number another text has."""
+        self.harvest.count("put the file's name before {} that other texts have.", "id")
+        name = first = f"{PurePath(document.batch).stem}-{document.id}"
+        number = 1
+        while name in self.texts or any(name in ids for ids in taken):
+            number += 1
+            name = f"{first}-{number}"
+        return name
+
+    def _adopt(self, document: Document) -> None:
+        if document.id not in self.texts:
+            self.texts[document.id] = dict(document.texts)
+            self._index(document.id, self._by_text)
+        for name, text in document.texts.items():
+            twin = self.texts[document.id].setdefault(name, text)
+            if twin == text or (self.harvest.role == "items" and document.id in self.stored):
+                continue
+            if squeezed(twin) == squeezed(text):
+                self._move(document, name, twin)
+            elif self.harvest.options.named("text") != ("",):
+                self.harvest.findings.bad(
+                    *document.place,
+                    f"Item {quoted(document.id)} has another text in the store or an earlier "
+                    f"file: {quoted(twin)}. Give different texts different ids.",
+                )
+
+    def _move(self, document: Document, name: str, twin: str) -> None:
+        move = mover(document.texts[name], twin)
+        document.texts = {**document.texts, name: twin}
+        self.harvest.count(
+            "{} differed from the item's own text in whitespace alone; spans were moved to fit.",
+            "text",
+        )
+
+        def moved(span: Span) -> Span | None:
+            return span_of(tuple(move(*piece) for piece in span.pieces), span.label)
+
+        for topic, answer in document.answers.items():
+            if document.on.get(topic.over or topic, name) != name:
+                continue
+            if topic.kind == "span":
+                kept: list[Span] | list[Relation] = list(filter(None, map(moved, answer)))
+            elif topic.kind == "relation":
+                ends = [(moved(link.source), moved(link.target), link.label) for link in answer]
+                kept = [Relation(a, b, label) for a, b, label in ends if a and b]
+            else:
+                continue
+            lost = len(answer) - len(kept)
+            self.harvest.count("left out {} on whitespace that the item lacks.", "mark", None, lost)
+            document.answers[topic] = kept
+
+
+def _key(texts: Mapping[str, str]) -> Key:
+    return tuple(sorted((name, squeezed(text)) for name, text in texts.items()))

@@ -1,0 +1,180 @@
+"""Label Studio: its full JSON export, and JSON-MIN."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from corpusmith.core.errors import DataError, listed, quoted
+from corpusmith.core.labels import as_number
+from corpusmith.formats.roles import TEXT_FIELDS
+from corpusmith.formats.source import Source
+from corpusmith.formats.tools.assembly import tool_format
+from corpusmith.formats.tools.documents import Document, Harvest, Place
+from corpusmith.formats.tools.label_studio_min import is_min_row, min_tasks
+from corpusmith.formats.tools.label_studio_results import (
+    marked_text,
+    read_results,
+    span_results,
+)
+from corpusmith.formats.tools.offsets import squeezed
+from corpusmith.formats.tools.records import (
+    Record,
+    any_record,
+    first_records,
+    identify,
+    json_files,
+    list_in,
+    metadata,
+    name_in,
+    object_in,
+    objects_in,
+    records_in,
+    texts_in,
+)
+
+_LISTS = ("annotations", "completions", "predictions")
+
+
+def _is_task(record: Record) -> bool:
+    wraps = isinstance(record.get("data"), dict) and "item" not in record
+    return wraps and (len(record) == 1 or any(isinstance(record.get(k), list) for k in _LISTS))
+
+
+def _tasks(file: Source, harvest: Harvest) -> Iterator[tuple[Place, Record]]:
+    first = first_records(file)
+    if any(map(is_min_row, first)) and not any(map(_is_task, first)):
+        yield from min_tasks(list(records_in(file)), harvest)
+    elif len(first) == 1 and file.head.lstrip().startswith("{") and file.suffix == "json":
+        yield (f"{file.name}, record", 1), file.json  # a file for each task, as old versions wrote
+    else:
+        yield from records_in(file)
+
+
+def _gather(sources: Sequence[Source], harvest: Harvest) -> None:
+    files = json_files(sources)
+    made: dict[Document, object] = {}
+    for file in files:
+        tasks = list(_tasks(file, harvest))
+        predicted = harvest.role == "predictions" and any(t.get("predictions") for _, t in tasks)
+        if predicted:
+            harvest.note("read the tasks' predictions, not their annotations.")
+        names = _text_names(harvest, tasks)
+        for place, task in tasks:
+            with harvest.at(place):
+                blank = _document(harvest, file.name, place, task, names)
+                entries = objects_in(task, "predictions") if predicted else _answers(harvest, task)
+                harvest.documents += [] if entries else [blank]
+                for entry in entries:
+                    document = replace(blank, annotator=_user(entry), answers={}, on={})
+                    seconds = as_number(entry.get("lead_time"))
+                    document.seconds = seconds if seconds and seconds > 0 else None
+                    read_results(harvest, document, objects_in(entry, "result"))
+                    harvest.documents.append(document)
+                    made[document] = entry.get("created_at")
+    _tell_users_apart(harvest, files, made)
+
+
+def _answers(harvest: Harvest, task: Record) -> list[Record]:
+    given = [*objects_in(task, "annotations"), *objects_in(task, "completions")]
+    kept = [entry for entry in given if not (entry.get("was_cancelled") or entry.get("skipped"))]
+    harvest.unanswered("skipped annotation", times=len(given) - len(kept))
+    harvest.unanswered("draft", times=len(list_in(task, "drafts")))
+    harvest.unanswered("prediction", times=len(list_in(task, "predictions")))
+    harvest.unmodelled("review", times=sum(len(list_in(entry, "reviews")) for entry in kept))
+    if harvest.role in ("truth", "checks") and (true := [e for e in kept if e.get("ground_truth")]):
+        harvest.count(
+            "took the ground truth, and not {}.", "other answer", None, len(kept) - len(true)
+        )
+        return true
+    return kept
+
+
+def _user(annotation: Record) -> str:
+    """Blank where the file does not say. E-mail addresses can be junk, so the id comes first."""
+    user = annotation.get("completed_by")
+    named = name_in(user, "id", "email") if isinstance(user, dict) else None
+    plain = {} if isinstance(user, dict) else annotation
+    return named or name_in(plain, "completed_by", "annotator") or ""
+
+
+def _document(
+    harvest: Harvest, batch: str, place: Place, task: Record, names: Sequence[str]
+) -> Document:
+    data = object_in(task, "data")
+    if not data:
+        raise DataError('A Label Studio task needs "data", which holds its text.')
+    id, naming = identify(harvest, data, name_in(data, "id"), name_in(task, "id") or str(place[1]))
+    texts = texts_in(data, [n for n in names if harvest.options.texts or data.get(n) is not None])
+    fields = metadata(data, {"id", TEXT_FIELDS, *names})
+    return Document(place, batch, id, naming, texts, fields=fields)
+
+
+def _text_names(harvest: Harvest, tasks: Sequence[tuple[Place, Record]]) -> list[str]:
+    """The keys of `data` that were shown. The export does not say, but its results hint."""
+    if harvest.options.texts:
+        return list(harvest.options.texts)
+    shown: dict[str, None] = {}
+    lengths: dict[str, int] = defaultdict(int)
+    proved: set[object] = set()
+    for place, task in tasks:
+        with harvest.at(place):
+            data = object_in(task, "data")
+            strings = {
+                k: v for k, v in data.items() if isinstance(v, str) and k not in ("id", "item")
+            }
+            for key, text in strings.items():
+                lengths[key] += len(text)
+            shown |= {key: None for key in list_in(data, TEXT_FIELDS) if str(key) in strings}
+            for entry in (entry for key in _LISTS for entry in _listed(task, key)):
+                results = objects_in(entry, "result")
+                for target, own in span_results(results).items():
+                    if target not in proved and (marked := marked_text(strings, target, own)):
+                        shown[marked] = None
+                        proved.add(target)
+                if not span_results(results):
+                    targets = (name_in(result, "to_name") for result in results)
+                    shown |= {t: None for t in targets if t in strings and t not in proved}
+    if shown or "text" in lengths or not lengths:
+        return list(shown) or ["text"]
+    longest = max(lengths, key=lengths.__getitem__)
+    if len(lengths) > 1:
+        harvest.note(
+            f"took {quoted(longest)} as the text, of {listed(lengths)}. --text names others."
+        )
+    return [longest]
+
+
+def _listed(task: Record, key: str) -> list[Record]:
+    """Some versions list predictions by their id alone."""
+    return [entry for entry in list_in(task, key) if isinstance(entry, dict)]
+
+
+def _tell_users_apart(
+    harvest: Harvest, files: Sequence[Source], made: dict[Document, object]
+) -> None:
+    """Everyone who runs Label Studio for themselves is its user 1."""
+    users: dict[str, set[str | None]] = defaultdict(set)
+    first: dict[tuple[str, ...], Document] = {}
+    twice = False
+    for document, created in made.items():
+        users[document.batch].add(document.annotator)
+        key = (document.annotator or "", *map(squeezed, document.texts.values()))
+        other = first.setdefault(key, document)
+        twice |= other.batch != document.batch and made[other] != created
+    # A folder of one-task files is one project, in which texts may well repeat.
+    separate = twice and all(len(u) == 1 for u in users.values())
+    separate = separate and len(first) * 4 < len(made) * 3
+    owners = dict(zip((file.name for file in files), harvest.owners(files), strict=True))
+    renamed = [document for document in made if separate or not document.annotator]
+    for document in renamed:
+        document.annotator = owners[document.batch]
+    why = "files, since one user id answers the same texts in each" if separate else "files"
+    harvest.guessed((owners[document.batch] for document in renamed), why)
+
+
+LABEL_STUDIO = tool_format(
+    "label-studio",
+    "Label Studio's JSON or JSON-MIN export",
+    any_record(lambda record: _is_task(record) or is_min_row(record)),
+    _gather,
+)

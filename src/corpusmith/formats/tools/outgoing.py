@@ -1,0 +1,99 @@
+"""What the writers of tools' files share: an export's rows, and notes on what a file loses."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from corpusmith.core.errors import DataError, UsageError, counted, listed, quoted
+from corpusmith.core.spans import Relation, Span
+from corpusmith.formats.export import Export
+
+
+@dataclass(frozen=True)
+class Row:
+    """One answer, or a bare item. `annotator` is None other than in annotations."""
+
+    index: int
+    item: str
+    text: str
+    annotator: str | None
+    answers: tuple[Any, ...]
+
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        """Those marked, and those that relations link."""
+        ends = (end for link in self.relations for end in link[:2])
+        return tuple(sorted({*((self.answers[0] or ()) if self.answers else ()), *ends}))
+
+    @property
+    def relations(self) -> tuple[Relation, ...]:
+        return tuple(self.answers[1] or ()) if len(self.answers) > 1 else ()
+
+
+class Outgoing:
+    """The rows that a tool can be given: the last answer of each annotator to each item."""
+
+    def __init__(
+        self, export: Export, tool: str, kinds: tuple[str, ...], *, one_text: bool = True
+    ) -> None:
+        self.export, self.tool = export, tool
+        self._losses: Counter[tuple[str, str]] = Counter()
+        self._notes: list[str] = []
+        for layer in export.layers:
+            if layer.kind not in kinds:
+                raise UsageError(
+                    f"{tool} cannot hold {quoted(layer.name)}, a {layer.kind} layer. "
+                    "Choose another --layer or --format."
+                )
+        on = export.layers[0].on if export.layers else None
+        names = list(export.items.texts)
+        on = on or ("text" if "text" in names or not names else names[0])
+        if one_text and (others := [name for name in names if name != on]):
+            self.say(f"{tool} holds the text {quoted(on)}, and not {listed(others)}.")
+        self.rows = self._rows(export.items.text(on), needs_text=one_text)
+        if lost := [name for name in export.columns if name != "annotator"]:
+            self.say(f"{tool} has no place for {listed(lost, 12)}.")
+
+    def _rows(self, texts: Any, *, needs_text: bool) -> list[Row]:
+        export = self.export
+        annotators, statuses = export.columns.get("annotator"), export.columns.get("status")
+        rows: dict[tuple[str, str | None], Row] = {}
+        for position, index in enumerate(export.item.tolist()):
+            answers = tuple(column[position] for column in export.answers)
+            excluded = statuses is not None and statuses[position] == "excluded"
+            if excluded or (answers and all(answer is None for answer in answers)):
+                self.lose("Left out {} whose truth is open or excluded.", "item")
+                continue
+            if needs_text and texts[index] is None:
+                self.lose("Left out {} without a text.", "row")
+                continue
+            annotator = None if annotators is None else annotators[position]
+            row = Row(index, export.items.names[index], texts[index] or "", annotator, answers)
+            if (row.item, annotator) in rows:
+                self.lose("Left out {} to items that have another.", "answer")
+            if len(answers) > 1 and None in answers:
+                self.lose("In {}, the layer that was not answered looks empty.", "document")
+            rows[row.item, annotator] = row
+        if not rows:
+            raise DataError(" ".join([f"There is nothing to write for {self.tool}.", *self.notes]))
+        return list(rows.values())
+
+    def say(self, note: str) -> None:
+        self._notes.append(note)
+
+    def lose(self, sentence: str, noun: str, times: int = 1) -> None:
+        self._losses[sentence, noun] += times
+
+    def lose_fields(self) -> None:
+        if fields := self.export.items.fields:
+            self.say(f"{self.tool} has no place for the items' {listed(fields)}.")
+
+    def whole(self, row: Row) -> None:
+        """Counts the spans that a tool without fragments must stretch over their gaps."""
+        broken = sum(bool(span.fragments) for span in row.spans)
+        self.lose("Wrote {} as one stretch, gaps included.", "discontinuous span", broken)
+
+    @property
+    def notes(self) -> list[str]:
+        losses = (+self._losses).items()
+        return [*self._notes, *(text.format(counted(n, noun)) for (text, noun), n in losses)]

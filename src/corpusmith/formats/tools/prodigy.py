@@ -1,0 +1,152 @@
+"""Prodigy: the JSONL that `db-out` writes."""
+
+import re
+from collections.abc import Sequence
+
+from corpusmith.core.errors import DataError, quoted
+from corpusmith.core.labels import as_name
+from corpusmith.core.spans import Relation, Span
+from corpusmith.formats.headers import roles_named
+from corpusmith.formats.source import Source
+from corpusmith.formats.tools.assembly import tool_format
+from corpusmith.formats.tools.documents import (
+    CHOICE,
+    RELATIONS,
+    SPANS,
+    Document,
+    Harvest,
+    Place,
+    Topic,
+)
+from corpusmith.formats.tools.offsets import CODE_POINTS, UTF16, Mark
+from corpusmith.formats.tools.records import (
+    Record,
+    any_record,
+    bounds_in,
+    identify,
+    json_files,
+    list_in,
+    metadata,
+    name_in,
+    object_in,
+    objects_in,
+    quote_in,
+    records_in,
+    required,
+    texts_in,
+)
+
+_VERDICTS = ("accept", "reject", "ignore")
+_OWN = {"id", "answer", "accept", "options", "spans", "tokens", "relations", "config", "label"}
+_UNMODELLED = {"user_input": "typed answer", "versions": "review record", "flagged": "flag"}
+_MARKING_VIEWS = ("ner_manual", "spans_manual", "pos_manual", "relations")
+_BINARY_SPAN_VIEWS = ("ner", "spans", "pos", "dep")
+_STARTED_AT = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d")
+
+
+def _is_row(row: Record) -> bool:
+    if "_input_hash" in row or "_task_hash" in row:
+        return True
+    plain = "item" in row or "annotator" in roles_named(row)
+    return not plain and row.get("answer") in _VERDICTS and ("spans" in row or "accept" in row)
+
+
+def _gather(sources: Sequence[Source], harvest: Harvest) -> None:
+    files = json_files(sources)
+    owners = harvest.owners(files)
+    for file, owner in zip(files, owners, strict=True):
+        for place, row in records_in(file):
+            with harvest.at(place):
+                document = _document(harvest, file.name, place, row)
+                if _is_answer(harvest, row):
+                    document.annotator = _annotator(harvest, row) or owner
+                    _answer(harvest, document, row)
+                harvest.documents.append(document)
+    harvest.guessed({d.annotator or "" for d in harvest.documents} & set(owners), "files")
+
+
+def _document(harvest: Harvest, batch: str, place: Place, row: Record) -> Document:
+    names = harvest.options.texts or ["text"]
+    own = name_in(row, "id") or name_in(object_in(row, "meta"), "item", "id")
+    id, naming = identify(harvest, row, own, name_in(row, "_input_hash") or str(place[1]))
+    fields = metadata(row, {*_OWN, *_UNMODELLED, *names, *harvest.options.named("annotator")})
+    for key in ("pattern", "score"):  # of the task, and different each time the text is shown
+        fields.pop(key, None)
+    return Document(place, batch, id, naming, texts_in(row, names), fields=fields)
+
+
+def _is_binary(row: Record) -> bool:
+    """Whether the annotator said yes or no to one label, so that a rejection is an answer too."""
+    view = row.get("_view_id")
+    return "label" in row and "accept" not in row and view in (None, "classification")
+
+
+def _is_answer(harvest: Harvest, row: Record) -> bool:
+    verdict = row.get("answer")
+    if verdict is not None and verdict not in _VERDICTS:
+        raise DataError(f'"answer" is accept, reject or ignore, not {quoted(verdict)}.')
+    if verdict is None:
+        if harvest.role == "annotations":
+            harvest.unanswered("unanswered task")
+        return harvest.role != "annotations"
+    if row.get("_view_id") in _BINARY_SPAN_VIEWS:
+        harvest.unmodelled("yes or no to one suggested span", "yeses or noes to suggested spans")
+    elif verdict == "accept" or (verdict == "reject" and _is_binary(row)):
+        return True
+    else:
+        harvest.unanswered("ignored row" if verdict == "ignore" else "rejected row")
+    return False
+
+
+def _annotator(harvest: Harvest, row: Record) -> str | None:
+    if keys := harvest.options.named("annotator"):
+        return as_name(required(row, keys[0])) if keys[0] else None
+    name = name_in(row, "_annotator_id", "_session_id")
+    # Without a named session this is the time at which the server started.
+    return None if name is None or _STARTED_AT.fullmatch(name) else name
+
+
+def _answer(harvest: Harvest, document: Document, row: Record) -> None:
+    for key, noun in _UNMODELLED.items():
+        harvest.unmodelled(noun, times=bool(row.get(key)))
+    if _is_binary(row):
+        document.answers[Topic("choice", name_in(row, "label"))] = [row.get("answer") or "accept"]
+        return
+    if "accept" in row:
+        document.answers[CHOICE] = [as_name(option) for option in list_in(row, "accept")]
+        if object_in(row, "config").get("choice_style") == "multiple":
+            harvest.label_sets.add(CHOICE)
+    given = objects_in(row, "spans")
+    entries = [entry for entry in given if entry.get("label") or "pattern" not in entry]
+    harvest.unanswered("pattern highlight", times=len(given) - len(entries))
+    marks = [
+        Mark(bounds_in(entry), harvest.label(name_in(entry, "label"), "span"), quote_in(entry))
+        for entry in entries
+    ]
+    name, text = next(iter(document.texts.items()))
+    spans = harvest.spans(
+        text, marks, UTF16 if harvest.options.offsets == "utf-16" else CODE_POINTS
+    )
+    if (
+        marks
+        or row.get("_view_id") in _MARKING_VIEWS
+        or (row.get("spans") == [] and "accept" not in row)
+    ):
+        document.answers[SPANS] = list(filter(None, spans))
+        document.on[SPANS] = name
+    marked = {(mark.pieces, mark.label): span for mark, span in zip(marks, spans, strict=True)}
+
+    def end(link: Record, key: str) -> Span | None:
+        entry = object_in(link, key)
+        return marked.get((bounds_in(entry), name_in(entry, "label") or "")) if entry else None
+
+    for link in objects_in(row, "relations"):
+        source, target = end(link, "head_span"), end(link, "child_span")
+        if source and target:
+            label = harvest.label(name_in(link, "label"), "relation")
+            document.answers.setdefault(RELATIONS, []).append(Relation(source, target, label))
+        else:
+            harvest.unmodelled("relation of a bare token", "relations of bare tokens")
+
+
+PRODIGY = tool_format("prodigy", "Prodigy's JSONL", any_record(_is_row), _gather)

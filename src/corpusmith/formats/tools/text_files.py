@@ -1,0 +1,48 @@
+"""A folder or zip of text files, an item each; and a clear word for any other folder or zip."""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from corpusmith.core.errors import DataError, counted, listed
+from corpusmith.formats.source import Source
+from corpusmith.formats.tools.archive import is_bundle, members
+from corpusmith.formats.tools.assembly import tool_format
+from corpusmith.formats.tools.documents import Document, Harvest, Naming
+from corpusmith.formats.tools.folders import item_named
+
+_SUFFIXES = ("txt", "text", "md")
+
+
+def _recognises(source: Source) -> bool:
+    # A zip is claimed whatever it holds, since no other reader could say what is wrong with it.
+    return is_bundle(source) and (not source.is_folder or bool(members(source, *_SUFFIXES)))
+
+
+def _gather(sources: Sequence[Source], harvest: Harvest) -> None:
+    for source in sources:
+        files = [(PurePosixPath(source.path.name), source)]
+        if is_bundle(source):
+            files = [(member.path, member.source) for member in members(source, *_SUFFIXES)]
+            others = [m.path for m in members(source) if m.suffix not in _SUFFIXES]
+            if not files or (others and harvest.role != "items"):
+                raise DataError(
+                    f"{source.name} holds no annotation tool's export, only "
+                    f"{listed(others, 3) or 'folders'}. Name the tables in it one by one"
+                    + ("." if source.is_folder else ", after unpacking it.")
+                )
+            if others:
+                harvest.findings.note(
+                    f"{source.name}: passed over {counted(len(others), 'file')} not named .txt: "
+                    f"{listed(others, 3)}."
+                )
+        for path, file in files:
+            place, texts = (f"{file.name}, line", 1), {"text": file.text}
+            fields = {"folder": str(path.parent)} if path.parent.parts else {}
+            harvest.documents.append(
+                Document(
+                    place, source.name, item_named(path), Naming.CORPUSMITH, texts, fields=fields
+                )
+            )
+
+
+TEXT_FILES = tool_format("texts", "A folder or zip of .txt files, as items", _recognises, _gather)
