@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from corpusmith.store.truth import read_truth
-from crowds import answers, simulated
+from crowds import answers, frame, simulated
 
 
 @pytest.fixture
@@ -112,3 +112,22 @@ def test_a_dry_rerun_says_what_losing_an_annotator_would_change(voted):
     assert voted.truth.rerun(dry_run=True).changed == 2
     assert labels(voted)["clear"] == "x"
     assert voted.truth.last_run() == first
+
+
+def test_a_change_of_method_is_pointed_out(voted):
+    voted.truth.adjudicate(method="majority")
+    assert "last run used --method majority" in voted.truth.adjudicate().notes[0]
+    assert voted.truth.adjudicate().notes == ()
+
+
+def test_a_promoted_check_keeps_its_truth_and_its_later_answers_only_weigh(corpus, write, cli):
+    sure = {f"c{n}": "...xxx" for n in range(4)}
+    corpus.imports.annotations(write("a.csv", answers(real="yxx", **sure)))
+    corpus.truth.adjudicate(method="majority")
+    cli("checks promote", *sure)
+    later = frame(**dict.fromkeys(sure, "xyy"))
+    later = later.assign(assignment=later["annotator"], check="true")
+    corpus.imports.annotations(write("b.csv", later.to_csv(index=False)))
+    result = corpus.truth.adjudicate(method="weighted")
+    assert (result.checks, result.annotations) == (4, 15)
+    assert labels(corpus) == dict.fromkeys(sure, "x") | {"real": "y"}

@@ -139,6 +139,8 @@ def _fit(
         judgements, checks, check_ids = anchors.with_checks(tx, answers)
     texts = spans = marked = None
     notes = []
+    if (last := last_settings(tx, layer.name)) and last.method != settings.method:
+        notes.append(f"The last run used --method {last.method}, and this one {settings.method}.")
     if layer.kind == "span" and settings.method not in ("majority", "unanimous"):
         ids = np.array([*answers.item_ids, *check_ids.values()])
         found = read_values(tx, "text", layer.on or "text", ids)
