@@ -33,6 +33,8 @@ def as_series(given: Any) -> "pd.Series[Any]":
 
 def as_ids(ids: "Iterable[Any] | pd.Index[Any]") -> "pd.Index[str]":
     """Ids as text, so that the number 7 finds the item "7". "007" stays another item."""
+    if isinstance(ids, pd.Index) and isinstance(ids.dtype, np.dtype) and ids.dtype.kind in "iu":
+        return pd.Index(list(map(str, ids.tolist())), dtype=object)
     listing = ids.tolist() if isinstance(ids, pd.Index | pd.Series | np.ndarray) else ids
     return pd.Index([one if type(one) is str else _id(one) for one in listing], dtype=object)
 

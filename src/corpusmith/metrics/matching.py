@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from corpusmith.core.errors import UsageError
 from corpusmith.core.spans import Relation, Span
@@ -11,6 +11,10 @@ from corpusmith.core.spans import Relation, Span
 Mark = TypeVar("Mark", Span, Relation)
 
 DEFAULT_OVERLAP = 0.5
+
+_Edge: TypeAlias = tuple[float, bool, int, int]
+"""Two marks that overlap, the best sorting first: minus their share, whether their labels
+differ, and their positions."""
 
 
 @dataclass(frozen=True)
@@ -51,32 +55,38 @@ def match(
     left, right = sorted(first), sorted(second)
     if left == right:
         return list(zip(left, right, strict=True))
-    edges = []
-    for i, j in _touching(left, right):
-        same = left[i] == right[j]
-        alike = same or _labels(left[i]) == _labels(right[j])
-        if alike or not typed:
-            share = 1.0 if same else _share(left[i], right[j])
-            if share == 1 if overlap is None else share > overlap:
-                edges.append((-share, not alike, i, j))
+    edges = [
+        edge
+        for edge in _edges(left, right)
+        if (edge[0] == -1 if overlap is None else -edge[0] > overlap) and not (typed and edge[1])
+    ]
     return [(left[i], right[j]) for i, j in _largest_matching(edges)]
 
 
 def differences(truth: Iterable[Mark], predicted: Iterable[Mark]) -> Differences[Mark]:
     """Pair what is equal, then what differs in label, in boundary, and in both."""
-    left, right = set(truth), set(predicted)
-    correct = left & right
-    left, right = left - correct, right - correct
-    stages = []
-    for overlap, typed in ((None, False), (0.0, True), (0.0, False)):
-        pairs = match(left, right, overlap=overlap, typed=typed) if left and right else []
-        for one, other in pairs:
-            left.remove(one)
-            right.remove(other)
-        stages.append(tuple(pairs))
-    label, boundary, both = stages
+    one, other = set(truth), set(predicted)
+    left, right = sorted(one - other), sorted(other - one)
+    stages: list[list[_Edge]] = [[], [], []]
+    for edge in _edges(left, right) if left and right else ():
+        stages[0 if edge[0] == -1 else 2 if edge[1] else 1].append(edge)
+    missed, spurious = dict(enumerate(left)), dict(enumerate(right))
+    pairs: list[tuple[tuple[Mark, Mark], ...]] = [(), (), ()]
+    for stage, edges in enumerate(stages):
+        if edges and (
+            free := [edge for edge in edges if edge[2] in missed and edge[3] in spurious]
+        ):
+            pairs[stage] = tuple(
+                (missed.pop(i), spurious.pop(j)) for i, j in _largest_matching(free)
+            )
+    label, boundary, both = pairs
     return Differences(
-        tuple(sorted(correct)), label, boundary, both, tuple(sorted(left)), tuple(sorted(right))
+        tuple(sorted(one & other)),
+        label,
+        boundary,
+        both,
+        (*missed.values(),),
+        (*spurious.values(),),
     )
 
 
@@ -86,6 +96,15 @@ def check_overlap(overlap: float) -> None:
             f"--overlap is a share from 0 to below 1, like 0.5, not {overlap}. "
             "Spans match when they share more than that much of the longer one."
         )
+
+
+def _edges(left: Sequence[Mark], right: Sequence[Mark]) -> Iterator[_Edge]:
+    for i, j in _touching(left, right):
+        one, other = left[i], right[j]
+        if one == other:
+            yield -1.0, False, i, j
+        elif share := _share(one, other):
+            yield -share, _labels(one) != _labels(other), i, j
 
 
 def _labels(mark: Span | Relation) -> object:
@@ -121,7 +140,7 @@ def _touching(left: Sequence[Mark], right: Sequence[Mark]) -> Iterator[tuple[int
         unclosed[side].append((end, position))
 
 
-def _largest_matching(edges: list[tuple[float, bool, int, int]]) -> list[tuple[int, int]]:
+def _largest_matching(edges: list[_Edge]) -> list[tuple[int, int]]:
     """The best pairs first, then augmenting paths wherever moving a pair makes room for more."""
     if len({edge[2] for edge in edges}) == len({edge[3] for edge in edges}) == len(edges):
         return sorted(edge[2:] for edge in edges)

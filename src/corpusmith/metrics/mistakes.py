@@ -1,6 +1,5 @@
 """Where a system went wrong: the confusion matrix, kinds of span error, and each mistake."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -65,11 +64,15 @@ def confusion(benchmark: Benchmark, answers: Answers) -> Confusion:
 
 def error_counts(benchmark: Benchmark, answers: Answers, settings: Settings) -> dict[str, int]:
     """How many spans or relations are correct, and how many have each kind of error."""
-    found = Counter(mistake.error for mistake in mistakes(benchmark, answers, settings))
-    sizes = [len(_heeded(marks, settings)) for marks in benchmark.truth.values]
-    true = int(np.array(sizes)[benchmark.truth.codes].sum())
-    correct = true - found.total() + found["spurious"]
-    return {"correct": correct, **{kind: found[kind] for kind in ERROR_KINDS}}
+    counts = dict.fromkeys(("correct", *ERROR_KINDS), 0)
+    for truth, predicted in zip(benchmark.truth.each(), answers.each(), strict=True):
+        if truth == predicted:
+            counts["correct"] += len(_heeded(truth, settings))
+            continue
+        found = differences(_heeded(truth, settings), _heeded(predicted or (), settings))
+        for kind, marks in vars(found).items():
+            counts[kind] += len(marks)
+    return counts
 
 
 def mistakes(benchmark: Benchmark, answers: Answers, settings: Settings) -> Iterator[Mistake]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import starmap
 
 from corpusmith.core.errors import DataError, quoted
 from corpusmith.core.spans import Span
@@ -52,7 +53,11 @@ def spans_in_tags(
             for start, end, name in found
             if _parts(tags[start])[0] in "BS" and (not closed or closes(tags[end - 1]))
         ]
-    return tuple([Span(start, end, name) for start, end, name in found])
+    return tuple(starmap(_span, found))
+
+
+# The same few spans recur in sentence after sentence, and making a named tuple is slow.
+_span = lru_cache(maxsize=65536)(Span)
 
 
 @lru_cache(maxsize=4096)
