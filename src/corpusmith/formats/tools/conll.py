@@ -14,7 +14,7 @@ from corpusmith.formats.tools.archive import files_in, first_file
 from corpusmith.formats.tools.assembly import tool_format
 from corpusmith.formats.tools.brat import labels_by_type
 from corpusmith.formats.tools.documents import SPANS, Document, Harvest, Naming
-from corpusmith.metrics.tags import closes, is_tag, spans_in_tags
+from corpusmith.metrics.tags import is_tag, spans_in_tags
 
 UNSEEN = "?"
 _OWN_SUFFIXES = ("conll", "iob", "iob1", "iob2", "bio", "bioes", "conll03", "conll2003")
@@ -125,9 +125,6 @@ def _read_file(harvest: Harvest, file: Source, owner: str, sentences: list[_Sent
         harvest.count("did not read {} of the file.", "other column", times=others)
     words = [c for c in columns if c not in _tag_columns(rows, 0.5)]
     labels, origin = labels_by_type(harvest), f"{file.name}, line"
-    strict = harvest.options.tagging == "strict"
-    used = {c: {row[c] for row in rows if c < len(row)} for c in columns}
-    closed = {c: any(is_tag(tag) and closes(tag) for tag in used[c]) for c in columns}
     titles: dict[int, str] = {}
     for position, sentence in enumerate(sentences, start=1):
         settings, place = sentence.settings, (origin, sentence.lines[0])
@@ -152,9 +149,7 @@ def _read_file(harvest: Harvest, file: Source, owner: str, sentences: list[_Sent
                 harvest.unanswered("partly tagged sentence", times=partly)
                 continue
             else:
-                found = list(spans_in_tags(tags, strict=strict, closed=closed[column]))
-                dropped = len(spans_in_tags(tags)) - len(found) if strict else 0
-                harvest.count("left out {}, being strict.", "ill-formed span", times=dropped)
+                found = list(spans_in_tags(tags))
             spans = [
                 Span(bounds[start][0], bounds[end - 1][1], labels.get(label, label))
                 for start, end, label, _ in found

@@ -124,8 +124,7 @@ def _answer(harvest: Harvest, document: Document, entries: list[object], row: Re
         document.answers[SPANS] = list(filter(None, spans))
         document.on = {SPANS: name}
     harvest.count(
-        "{} come after a CRLF. doccano quotes no text, so nothing proves that it counted CRLF as "
-        "two characters: look at one.",
+        "doccano quotes no text, so nothing proves the offsets after a CRLF: {}. Look at one.",
         "span",
         times=sum(span.end > text.find("\r\n") >= 0 for span in spans if span),
     )

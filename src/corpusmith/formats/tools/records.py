@@ -87,10 +87,17 @@ def name_in(record: Record, *keys: str) -> str | None:
 
 
 def bounds_in(record: Record, start: str = "start", end: str = "end") -> tuple[tuple[int, int]]:
-    first, last = as_number(record.get(start)), as_number(record.get(end))
-    if first is None or last is None or not (first.is_integer() and last.is_integer()):
+    first, last = (_offset(record.get(key)) for key in (start, end))
+    if first is None or last is None:
         raise DataError(f"A span needs whole numbers as {start} and {end}: {quoted(record)}.")
-    return ((int(first), int(last)),)
+    return ((first, last),)
+
+
+def _offset(value: object) -> int | None:
+    if type(value) is int:
+        return value
+    number = as_number(value)
+    return int(number) if number is not None and number.is_integer() else None
 
 
 def quote_in(record: Record) -> str | None:
