@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from corpusmith.core.spans import Span
 
 
@@ -120,13 +122,18 @@ def test_among_many_labels_any_can_be_typed_and_a_slip_is_refused(votes, visitor
     assert corpus.truth.explain("i1").label == "c"
 
 
-def test_before_adjudication_the_spans_that_everybody_marked_are_accepted(visitor, corpus, write):
+@pytest.mark.parametrize("adjudicated", [False, True])
+def test_agreed_spans_are_accepted_beforehand_and_tied_ones_are_not(
+    visitor, corpus, write, adjudicated
+):
     both, one = ({"start": at, "end": at + 2, "label": "A"} for at in (0, 3))
     rows = [
         {"item": "i1", "text": "aa bb", "annotator": name, "spans": spans}
         for name, spans in (("x", [both, one]), ("y", [both]))
     ]
     corpus.imports.annotations(write("spans.jsonl", rows))
+    if adjudicated:
+        corpus.truth.adjudicate(method="majority")
     person = visitor()
     page = person.get("/")
     [spans] = re.findall(r"data-state='.*\"spans\": (\[.*\])", page.text)

@@ -86,9 +86,6 @@ class SpanEditor(Editor):
         return SPAN.parse(values[0])
 
     def context(self, case: Case, voices: Sequence[Voice], start: Any, ends: Layer) -> Any:
-        counted = [set(SPAN.parse(voice.answer)) for voice in voices if voice.counted]
-        if start is None:  # nothing is suggested, so only what everybody marked is accepted
-            start = tuple(sorted(set.intersection(*counted))) if counted else ()
         lanes = [span_lanes.Lane(it.name, SPAN.parse(it.answer), not it.counted) for it in voices]
         hues = span_lanes.hues(ends.labels)
         return {

@@ -1,5 +1,6 @@
 """Showing an item, deciding it, and moving on."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -90,7 +91,7 @@ def _moved_on(layer: Layer, item: str | None) -> ResponseReturnValue:
 def _page(layer: Layer, refusal: str | None = None, wanted: str | None = None) -> str:
     here = sitting()
     case = here.corpus.truth.explain(request.args["id"], layer.name)
-    case = replace(case, suggestion=suggested(case, layer))
+    case = replace(case, suggestion=suggested(case))
     start = _start(case)
     heard = voices(case, here.hide_names)
     ends = here.corpus.layers.get(layer.over) if layer.over else layer
@@ -123,7 +124,15 @@ def _start(case: Case) -> Any:
     if "editing" in request.form and case.layer.kind != "label":
         with suppress(DataError):
             return _answer(case.layer)
-    return case.label if case.manual else case.suggestion
+    start = case.label if case.manual else case.suggestion
+    return _agreed(case) if start is None and case.layer.answers.has_empty_answer else start
+
+
+def _agreed(case: Case) -> tuple[Any, ...]:
+    """The labels, spans or relations that more than half of the counted answers hold."""
+    answers: list[Any] = [given.label for given in case.answers if given.counted]
+    held = Counter(member for answer in answers for member in answer)
+    return tuple(sorted(member for member, times in held.items() if 2 * times > len(answers)))
 
 
 def _outdate_relations(spans: Layer) -> None:

@@ -32,12 +32,12 @@ def exact(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
-def suggested(found: Case | Entry, layer: Layer) -> Any:
-    """The suggestion to offer. Of tied labels none is, or one key would settle a tie by lot."""
+def suggested(found: Case | Entry) -> Any:
+    """The suggestion to offer. A tie has none, or one key would settle it by lot."""
     answer = found.suggestion
     if isinstance(answer, float):  # six figures, or two decimals if that is more
         return round(answer, 2) if abs(answer) >= 1e4 else float(f"{answer:.6g}")
-    return None if layer.kind == "label" and _TIE in found.reasons else answer
+    return None if _TIE in found.reasons else answer
 
 
 def percent(share: float) -> str:

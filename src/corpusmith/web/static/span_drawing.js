@@ -40,8 +40,8 @@ export function drawLine(line, spans, makeBar, hues) {
     ...rows.map((row, number) =>
       element(
         "div",
-        "lane truth",
-        element("span", "who", row.length && !number ? "Truth" : ""),
+        row.length ? "lane truth" : "lane truth empty",
+        element("span", "who", number ? "" : "Truth"),
         element("div", "track", ...laidOut(row, makeBar)),
       ),
     ),

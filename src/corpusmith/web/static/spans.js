@@ -126,7 +126,14 @@ export function editSpans(root, say) {
     if (focused >= 0) (all("#draft button")[focused] ?? all("#draft button").at(-1))?.focus();
   }
 
+  // A span that runs over several lines, or that several gave, lights up as one.
+  function light(span) {
+    for (const bar of offered) bar.classList.toggle("lit", bar.dataset.span === span);
+  }
+
   for (const bar of offered) {
+    for (const event of ["mouseenter", "focus"]) bar.addEventListener(event, () => light(bar.dataset.span));
+    for (const event of ["mouseleave", "blur"]) bar.addEventListener(event, () => light(null));
     bar.addEventListener("click", () => {
       const span = JSON.parse(bar.dataset.span);
       if (held(span)) drop(held(span));
