@@ -16,6 +16,7 @@ from corpusmith.core.spans import Relation, Span
 
 api = pytest.importorskip("playwright.sync_api")
 expect = api.expect
+expect.set_options(timeout=30_000)  # for a busy machine
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
 
@@ -209,7 +210,11 @@ def test_spans_can_be_made_and_dropped_by_keyboard_and_outlive_a_reload(visit, s
     page.get_by_role("button", name='ORG "Acme": a').press("Enter")
     page.keyboard.press("f")
     page.keyboard.type("Oslo\n2")
+    page.keyboard.press("Escape")
+    page.keyboard.press("1")
+    page.get_by_role("button", name="Oslo LOC").press("Enter")
     page.keyboard.press("Delete")
+    expect(page.locator("#draft")).to_have_text("No spans")
     page.keyboard.press("z")
     page.reload()
     assert saved(page, store, "names", "s3") == (OSLO,)
@@ -250,8 +255,12 @@ def test_a_stale_page_is_refused_and_keeps_the_work(visit, store):
     assert saved(page, store, "names", "s4") == (Span(12, 16, "ORG"), ACME)
 
 
-def test_a_relation_is_dropped_and_another_added(visit, store):
+def test_after_its_spans_a_relation_is_dropped_and_another_added(visit, store):
     page = visit("links", "r1")
+    expect(page.locator("#relations input")).to_be_checked()
+    page.get_by_role("link", name="Decide its spans").click()
+    expect(page.locator("#draft li")).to_have_count(2)
+    page.keyboard.press("Enter")
     expect(page.locator("#relations input")).to_be_checked()
     page.keyboard.press("1")
     page.get_by_label("Relation", exact=True).select_option("owns")

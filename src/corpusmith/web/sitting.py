@@ -21,7 +21,6 @@ class Sitting:
     guidelines: str | None = None
     hide_names: bool = False
     _walks: dict[str, Walk] = field(default_factory=dict)
-    _written: dict[str, str | None] | None = None
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def walk(self, layer: str) -> Walk:
@@ -32,13 +31,7 @@ class Sitting:
         """Those of the latest of an item's rounds that has some, or else the latest there are."""
         if self.guidelines is not None:
             return self.guidelines
-        # Listing the rounds counts their answers, and a round's guidelines never change.
-        if self._written is None or not rounds <= self._written.keys():
-            self._written = {
-                each.name: self.corpus.rounds.guidelines(each.name) if each.has_guidelines else None
-                for each in self.corpus.rounds.list()
-            }
-        written = {name: text for name, text in self._written.items() if text}
+        written = self.corpus.rounds.all_guidelines()
         texts = [text for name, text in written.items() if name in rounds] or [*written.values()]
         return texts[-1] if texts else None
 

@@ -1,6 +1,6 @@
 """The workers' verdicts, the evidence behind each, and excluding or restoring one."""
 
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from corpusmith.core.errors import quoted
@@ -8,31 +8,39 @@ from corpusmith.web.sitting import asked_layer, sitting
 
 pages = Blueprint("workers", __name__)
 
-VERDICTS = ("exclude", "watch", "keep")
-
 
 @pages.get("/workers")
 def listing() -> ResponseReturnValue:
     layer = asked_layer()
     screened = sitting().corpus.workers.screen(layer.name)
-    workers = sorted(screened.workers, key=lambda worker: VERDICTS.index(worker.verdict))
-    return render_template("workers.html", layer=layer, screened=screened, workers=workers)
+    return render_template("workers.html", layer=layer, screened=screened)
 
 
 @pages.get("/worker")
 def show() -> ResponseReturnValue:
-    layer, name = asked_layer(), request.args["name"]
-    screened = sitting().corpus.workers.screen(layer.name)
-    worker = next((each for each in screened.workers if each.annotator == name), None)
-    if worker is None:
-        abort(404, f"Layer {quoted(layer.name)} has no worker {quoted(name)} to screen.")
-    return render_template("worker.html", layer=layer, screened=screened, worker=worker)
+    return _page()
 
 
 @pages.post("/worker/<any(exclude, restore):action>")
 def change(action: str) -> ResponseReturnValue:
-    here, layer, name = sitting(), asked_layer(), request.args["name"]
+    here, reason = sitting(), request.form.get("reason", "").strip() or None
     call = here.corpus.workers.exclude if action == "exclude" else here.corpus.workers.restore
-    call([name], reason=request.form.get("reason", "").strip() or None, actor=here.actor)
+    changed = call(request.args["name"], reason=reason, actor=here.actor)
     here.outdate()
-    return redirect(url_for(".show", layer=layer.name, name=name, changed=1), 303)
+    return _page(changed.notes)
+
+
+def _page(notes: tuple[str, ...] = ()) -> str:
+    workers, layer, name = sitting().corpus.workers, asked_layer(), request.args["name"]
+    screened = workers.screen(layer.name)
+    worker = next((each for each in screened.workers if each.annotator == name), None)
+    if worker is None:
+        abort(404, f"Layer {quoted(layer.name)} has no worker {quoted(name)} to screen.")
+    return render_template(
+        "worker.html",
+        layer=layer,
+        screened=screened,
+        worker=worker,
+        evidence=workers.evidence(name, layer.name),
+        notes=notes,
+    )

@@ -50,12 +50,12 @@ function show(next, response) {
   const scrolled = document.querySelector(".prose")?.scrollTop;
   byId("page").replaceWith(next.getElementById("page"));
   document.title = next.title;
-  const address = new URL(byId("decision")?.dataset.address ?? response.url, location).href;
+  const address = new URL(document.querySelector("[data-address]")?.dataset.address ?? response.url, location).href;
   if (address !== location.href) history.pushState(null, "", address);
   start();
   scrollTo(0, 0);
   document.querySelector(".prose")?.scrollTo(0, scrolled ?? 0);
-  say(response.redirected ? (byId("saved")?.textContent ?? "") : "");
+  say((response.redirected ? byId("saved") : document.querySelector(".notice"))?.textContent ?? "");
 }
 
 // The key by its letter; on a layout without Latin letters or plain digits, by its place.

@@ -46,10 +46,10 @@ export function editSpans(root, say) {
     set(next, chosen, sentence);
   }
 
-  function put(span, replaced) {
+  function put(span, replaced, chosen = span) {
     const kept = spans.filter((each) => !replaced.includes(each) && each !== held(span));
     const instead = replaced.length ? `, in place of ${replaced.map(name).join(" and ")}` : "";
-    change([...kept, span], span, `Marked ${name(span)}${instead}`);
+    change([...kept, span], chosen, `Marked ${name(span)}${instead}`);
   }
 
   function drop(span) {
@@ -121,7 +121,10 @@ export function editSpans(root, say) {
     for (const bar of offered) bar.setAttribute("aria-pressed", Boolean(held(JSON.parse(bar.dataset.span))));
     for (const swatch of all(".swatch")) swatch.setAttribute("aria-pressed", swatch.value === (current?.label ?? label));
     find("#draft").replaceChildren(...(spans.length ? spans.map(entry) : [element("li", "soft", "No spans")]));
-    find("#drop").disabled = !current;
+    find("#labelling").replaceChildren(
+      ...(current ? ["Label of ", element("bdi", "", `“${quote(current)}”`)] : ["Label of the next span"]),
+    );
+    find("#drop").disabled = find("#let-go").disabled = !current;
     find("#step-back").disabled = !earlier.length;
     if (focused >= 0) (all("#draft button")[focused] ?? all("#draft button").at(-1))?.focus();
   }
@@ -137,7 +140,7 @@ export function editSpans(root, say) {
     bar.addEventListener("click", () => {
       const span = JSON.parse(bar.dataset.span);
       if (held(span)) drop(held(span));
-      else put(span, rivals(span).filter((rival) => !together(rival, span)));
+      else put(span, rivals(span).filter((rival) => !together(rival, span)), null);
     });
     bar.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" && event.key !== " ") return;
@@ -171,6 +174,7 @@ export function editSpans(root, say) {
     });
   }
   find("#mark")?.addEventListener("click", markTyped);
+  find("#let-go").addEventListener("click", () => choose(null));
   find("#drop").addEventListener("click", () => drop(current));
   find("#step-back").addEventListener("click", () => set(earlier.pop(), null, "Took back the last change"));
   draw();
