@@ -32,6 +32,12 @@ def test_a_given_split_is_kept_and_its_leaks_are_reported():
     assert leak.examples[0].parts == ("train", "test")
 
 
+def test_a_part_spelled_another_way_is_the_same_part():
+    split = splitting.as_given(population("abcde"), table("abcde", "train TRAIN train. train test"))
+    assert parts_of(split) == {"train": "abcd", "test": "e"}
+    assert '"TRAIN", "train."' in split.notes[0]
+
+
 def test_mending_moves_a_leak_to_the_largest_part():
     given = table("abcde", "train train train test test")
     split = splitting.as_given(population("abcde", text="xyzxw"), given, mend=True)

@@ -1,6 +1,8 @@
 """Splits that are not drawn at random: taken from a column, or cut by time."""
 
 import re
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +11,7 @@ import pandas as pd
 
 from corpusmith.core.arrays import Bools, Floats, Ints
 from corpusmith.core.errors import DataError, UsageError, counted, listed, quoted
-from corpusmith.core.labels import as_name, as_number, sorted_labels
+from corpusmith.core.labels import as_name, as_number, label_key, sorted_labels
 from corpusmith.splitting.design import Design
 from corpusmith.splitting.divide import attach, need_units
 from corpusmith.splitting.population import Population
@@ -25,7 +27,9 @@ def as_given(population: Population, table: pd.DataFrame, *, mend: bool = False)
     Parts named `fold1`, `fold2`, … are folds. Nothing is moved, even to stop a leak, unless
     `mend` is set: then a unit that lies in several parts goes to the largest of them.
     """
-    names = table["part"].map(_part_name, na_action="ignore")
+    typed = table["part"].map(_part_name, na_action="ignore")
+    spellings = typed.value_counts()
+    names = spelled_as(typed, sorted(spellings.index, key=lambda name: (-spellings[name], name)))
     position = pd.Index(population.items, dtype=object).get_indexer(pd.Index(table["item"]))
     rows = names.notna().to_numpy() & (position >= 0)
     if not rows.any():
@@ -53,6 +57,8 @@ def as_given(population: Population, table: pd.DataFrame, *, mend: bool = False)
             "differ only in which fold (fold1, fold2, …) an item is in."
         )
     notes = []
+    if respelled := sorted_labels(set(typed.dropna()) - set(parts)):
+        notes.append(f"Read {listed(respelled)} as other spellings of the parts' names.")
     if unused := int((part[0] == UNUSED).sum()):
         notes.append(f"{counted(unused, 'item')} had no part given, and stayed out.")
     if mend and (moved := _mend(population, part, np.ones(len(population), dtype=bool))):
@@ -73,7 +79,8 @@ def extend_as_given(
     """
     part = old.over(population.items).part
     new = ~pd.Index(population.items, dtype=object).isin(old.items)
-    names = given.reindex(population.items[new]).map(_part_name, na_action="ignore")
+    typed = given.reindex(population.items[new]).map(_part_name, na_action="ignore")
+    names = spelled_as(typed, old.parts)
     if unknown := sorted_labels(set(names.dropna()) - set(old.parts)):
         raise DataError(
             f"New items name {listed(unknown)}, and the split's parts are {listed(old.parts)}. "
@@ -146,6 +153,17 @@ def extend_by_time(
             f"part that has their group or text: {listed(population.items[late], 3)}."
         )
     return replace(old, items=population.items, part=part, notes=tuple(notes))
+
+
+def spelled_as(names: "pd.Series[Any]", parts: Sequence[str]) -> "pd.Series[Any]":
+    """Each name as the first of `parts` that it is, case, Unicode form and a full stop aside."""
+
+    def key(name: str) -> str:
+        return label_key(unicodedata.normalize("NFKC", name).removesuffix("."))
+
+    known = {key(part): part for part in reversed(parts)}
+    spelling = {name: known.get(key(name), name) for name in names.dropna().unique()}
+    return names.map(spelling).astype(object)
 
 
 def _part_name(cell: object) -> str | None:

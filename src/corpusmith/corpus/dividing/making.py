@@ -12,6 +12,7 @@ from corpusmith.core.errors import BadRowsError, Problem, StateError, listed, qu
 from corpusmith.corpus.dividing.recipe import Recipe
 from corpusmith.corpus.dividing.stock import NO_TRUTH, Stock, either, listing, tally
 from corpusmith.splitting import Population, Split
+from corpusmith.splitting.given import spelled_as
 
 
 def resolved(stock: Stock, recipe: Recipe) -> Recipe:
@@ -67,6 +68,7 @@ def reserved(table: pd.DataFrame | None, split: Split) -> dict[str, list[int]]:
     """The places that a file gives to items that cannot enter yet, as positions for each repeat."""
     if table is None:
         return {}
+    table = table.assign(part=spelled_as(table["part"], split.parts))
     rows = table[~table["item"].isin(split.items) & table["part"].isin(split.parts)]
     rows = rows.drop_duplicates([name for name in ("item", "repeat") if name in rows])
     places: dict[str, list[int]] = {}

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+import pandas as pd
+
 from corpusmith.core.layer import Layer
 from corpusmith.formats.cell_text import cell_text
 from corpusmith.formats.release.frozen import Part, Release
@@ -69,17 +71,22 @@ def cells(field: Field, release: Release, part: Part, items: Sequence[str]) -> l
     values: dict[Any, Any]
     convert: Callable[[Any], Any] | None = None
     if field.role == "item":
-        values = part.public_ids.to_dict()
+        values = by_item(part.public_ids)
     elif field.role == "truth":
-        values, convert = part.truth[field.source].to_dict(), json_of(release.layers[field.source])
+        values, convert = by_item(part.truth[field.source]), json_of(release.layers[field.source])
     elif field.role == "soft":
         values = part.soft[field.source].to_dict("index")
     else:
         table = part.texts if field.role == "text" else part.fields
-        values = dict(zip(table.index, table[field.source].tolist(), strict=True))
+        values = by_item(table[field.source])
         convert = {"string": cell_text, "float64": float}.get(str(field.type))
     column = [values.get(item) for item in items]
     return column if convert is None else [None if c is None else convert(c) for c in column]
+
+
+def by_item(column: "pd.Series[Any]") -> dict[Any, Any]:
+    """As `Series.to_dict`, which is many times slower on objects."""
+    return dict(zip(column.index.tolist(), column.tolist(), strict=True))
 
 
 def json_of(layer: Layer) -> Callable[[Any], Any]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from corpusmith.core.errors import StateError, UsageError, listed, quoted, suggestion
@@ -70,8 +71,11 @@ class Part:
         """Only these items, in this part's order, under another name."""
         wanted = set(items)
 
+        def among(ids: Any) -> Any:
+            return np.fromiter(map(wanted.__contains__, ids.tolist()), bool, len(ids))
+
         def kept(table: Any) -> Any:
-            return table[table.index.isin(wanted)]
+            return table[among(table.index)]
 
         return replace(
             self,
@@ -82,9 +86,7 @@ class Part:
             groups=None if self.groups is None else kept(self.groups),
             truth={layer: kept(truth) for layer, truth in self.truth.items()},
             soft={layer: kept(shares) for layer, shares in self.soft.items()},
-            answers={
-                layer: rows[rows["item"].isin(wanted)] for layer, rows in self.answers.items()
-            },
+            answers={layer: rows[among(rows["item"])] for layer, rows in self.answers.items()},
         )
 
 

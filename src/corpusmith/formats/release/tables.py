@@ -26,8 +26,10 @@ class TableFormat:
 
 
 def write_jsonl(cells: Cells, fields: Sequence[Field] = ()) -> bytes:
-    rows = zip(*cells.values(), strict=True)
-    text = "".join(_encode(dict(zip(cells, row, strict=True))) + "\n" for row in rows)
+    row = "{" + ", ".join(f"{_encode(name).replace('%', '%%')}: %s" for name in cells) + "}\n"
+    # By column, since most cells are strings, which are far quicker to encode on their own.
+    columns = (map(_encode, column) for column in cells.values())
+    text = "".join(row % values for values in zip(*columns, strict=True))
     # JSON allows these three as they are, but many readers take them for the end of a line.
     for point, escape in _LINE_BREAKS.items():
         text = text.replace(chr(point), escape)

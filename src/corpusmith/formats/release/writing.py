@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any
 
 import pandas as pd
@@ -15,7 +16,7 @@ from corpusmith.formats.release.conll import tokeniser, write_conll
 from corpusmith.formats.release.croissant import write_croissant
 from corpusmith.formats.release.escaping import string_literal
 from corpusmith.formats.release.facts import Contents, Facts
-from corpusmith.formats.release.fields import cells, json_of, plan_fields
+from corpusmith.formats.release.fields import by_item, cells, json_of, plan_fields
 from corpusmith.formats.release.frozen import Part, Release
 from corpusmith.formats.release.layout import (
     CONLL,
@@ -130,7 +131,7 @@ def _annotations(layer: Layer, parts: list[Part], pseudonyms: Mapping[str, str] 
     """As a native annotations file, in an order that says nothing of the real names."""
     rows: list[tuple[str, str, Any]] = []
     for part in parts:
-        answers, public = part.answers[layer.name], part.public_ids.to_dict()
+        answers, public = part.answers[layer.name], by_item(part.public_ids)
         names = answers["annotator"].tolist()
         rows += zip(
             [public[item] for item in answers["item"].tolist()],
@@ -138,7 +139,7 @@ def _annotations(layer: Layer, parts: list[Part], pseudonyms: Mapping[str, str] 
             map(json_of(layer), answers["label"].tolist()),
             strict=True,
         )
-    rows.sort(key=lambda row: row[:2])
+    rows.sort(key=itemgetter(0, 1))
     table = {"item": [row[0] for row in rows], "annotator": [row[1] for row in rows]}
     if layer.kind == "relation":
         table |= {key: [row[2][key] for row in rows] for key in ("spans", "relations")}
@@ -162,10 +163,10 @@ def _add_conll(edition: Edition, layout: Layout, shown: list[Part]) -> None:
         lost = 0
         for part in layout.release.parts.values():
             withheld = layout.withholds(part)
-            truth, texts = part.truth[name].to_dict(), part.texts[on].to_dict()
+            truth, texts = by_item(part.truth[name]), by_item(part.texts[on])
             rows = (
                 (public, texts[item] or "", None if withheld else truth[item])
-                for item, public in part.public_ids.to_dict().items()
+                for item, public in by_item(part.public_ids).items()
                 if withheld or item in truth
             )
             stem = layout.stems[part.name] + (f".{suffix}" if len(layers) > 1 else "")
