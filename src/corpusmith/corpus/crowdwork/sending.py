@@ -15,6 +15,8 @@ from corpusmith.planning.money import Money
 from corpusmith.store.hits import Batch, record_export
 from corpusmith.store.items import read_items
 
+_TURKLE_FORM = 64 * 1024
+
 
 @dataclass(frozen=True)
 class Sent:
@@ -46,6 +48,8 @@ def send(ledger: Ledger, out: str | Path, platform: str | None, number: int | No
             f"Batch {batch.number} was exported before. If that one was published, publishing "
             "this pays for the same work twice."
         )
+    if target.name == "turkle" and files[1].stat().st_size > _TURKLE_FORM:
+        notes.append("The form is over Turkle's usual 64 KB. Raise its TURKLE_TEMPLATE_LIMIT.")
     if barred:
         notes.append(
             f"Bar the {counted(len(barred), 'worker')} in {files[-1]} from this batch: they are "

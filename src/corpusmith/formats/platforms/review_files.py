@@ -44,8 +44,10 @@ class Prepared:
     def write(self, folder: Path) -> list[Path]:
         """A list of bonuses is the one record of what to pay, so it is never written over."""
         files, bonuses = dict(self.files), folder / "bonuses.csv"
-        if bonuses.is_file() and bonuses.stat().st_size and files.pop(bonuses.name, None):
-            raise StateError(f"{bonuses} lists earlier bonuses. Name another folder.")
+        if bonuses.is_file() and bonuses.stat().st_size:
+            if files.get(bonuses.name):
+                raise StateError(f"{bonuses} lists earlier bonuses. Name another folder.")
+            files = {name: content for name, content in files.items() if name != bonuses.name}
         for name, content in files.items():
             if isinstance(content, dict):
                 # MTurk reads its own file back, so that one must stay as it came.
