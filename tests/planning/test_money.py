@@ -9,7 +9,9 @@ def test_an_amount_is_read_to_the_cent(amount):
     assert Money.parse(amount, "--reward") == Money(29)
 
 
-@pytest.mark.parametrize("amount", ["0.205", "-1", "nan", "inf", "free", "1,000", "", "1e999999999"])
+@pytest.mark.parametrize(
+    "amount", ["0.205", "-1", "nan", "inf", "free", "1,000", "", "1e999999999"]
+)
 def test_what_is_not_whole_cents_is_refused(amount):
     with pytest.raises(UsageError, match="whole cents"):
         Money.parse(amount, "--reward")

@@ -80,7 +80,7 @@ def progress_view(progress: Progress, *, every_worker: bool = False) -> View:
         view.append(
             f"Round {progress.round}: {progress.complete:,} of {counted(progress.items, 'item')} "
             f"have {counted(progress.target, 'accepted answer')}. Missing: {progress.missing:,}"
-            + (f", of which {progress.unplanned:,} need a top-up." if progress.missing else ".")
+            + (f"; left for a top-up: {progress.unplanned:,}." if progress.missing else ".")
         )
     if not progress.batches and not work.assignments:
         return [*view, "No HITs yet. `corpusmith hits plan` makes a batch."]

@@ -77,7 +77,9 @@ def test_every_shape_of_answer_is_read(cli, write, corpus, answer, name, options
 
 def test_a_browsers_offsets_become_code_points(cli, write, corpus):
     marked = [{"e": {"entities": [{"startOffset": 13, "endOffset": 17, "label": "LOC"}]}}]
-    write("r.csv", results({"Input.t": "🚀 Launch in Oslo", "Answer.taskAnswers": json.dumps(marked)}))
+    write(
+        "r.csv", results({"Input.t": "🚀 Launch in Oslo", "Answer.taskAnswers": json.dumps(marked)})
+    )
     cli("import annotations r.csv --column label=Answer.taskAnswers.e --text Input.t")
     assert stored(cli, "spans") == {("H1", "W1"): [{"start": 12, "end": 16, "label": "LOC"}]}
 

@@ -117,7 +117,7 @@ def publish(page, folder):
     page.goto("/admin/turkle/batch/add/?project=1")
     page.fill("#id_name", "Batch")
     page.set_input_files("#id_csv_file", folder / "batch.csv")
-    page.click("[name=_save]")
+    page.get_by_role("button", name="Review Batch").click()
     page.wait_for_url("**/review/")
     page.get_by_text("Publish Batch").click()
 

@@ -10,6 +10,7 @@ from corpusmith.core.items import Items
 from corpusmith.core.layer import Layer
 from corpusmith.formats.destination import replacing
 from corpusmith.formats.platforms.form import Task, batch_columns, form_html, slot_id
+from corpusmith.formats.tools.label_studio_export import write_tasks
 from corpusmith.formats.writer import write_table
 
 
@@ -51,8 +52,6 @@ def _form_writer(*, prolific: bool = False) -> Callable[[Path, Parcel], list[Pat
 
 
 def _write_tasks(path: Path, parcel: Parcel) -> list[Path]:
-    from corpusmith.formats.tools.label_studio_export import write_tasks
-
     slots = {
         slot_id(task.name, at): slot
         for task in parcel.tasks
