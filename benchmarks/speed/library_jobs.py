@@ -8,7 +8,6 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-
 from benchmarks.speed.crowds import LABELS, SHARES, crowd, million, names
 
 Work = Callable[[], list[float]]

@@ -33,7 +33,7 @@ def test_a_label_set_has_one_form(cell):
     assert MULTILABEL.parse(cell) == ("a", "b")
 
 
-@pytest.mark.parametrize("cell", ["nan", "inf", "1_000", "1e999", True, "٣"])
+@pytest.mark.parametrize("cell", ["nan", "inf", "1_000", "1e999", 10**400, True, "٣"])
 def test_what_only_python_takes_for_a_number_is_refused(cell):
     with pytest.raises(DataError, match="not a number"):
         NUMBER.parse(cell)

@@ -126,6 +126,7 @@ def test_a_formula_that_was_never_computed_is_not_a_blank(write):
     ("content", "options", "numbers"),
     [
         ("a;b\nx;1,5\nx;1.234,5\nx;NA\n", {}, [1.5, 1234.5, None]),
+        ("a;b;c\n0;0,71;0,6\n1;0,74;0,7\n", {}, [0.71, 0.74]),
         ("a;b\nx;1,234\n", {}, [1.234]),
         ('a,b\nx,"1,234"\nx,0.5\n', {}, [1234, 0.5]),
         ('a,b\nx,"1,234"\n', {"decimal": ","}, [1.234]),

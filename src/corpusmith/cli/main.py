@@ -1,5 +1,6 @@
 """The entry point: loads the one command that was asked for, and turns errors into messages."""
 
+import gc
 import io
 import os
 import sys
@@ -105,7 +106,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # Commands make millions of objects and hardly any cycles, so frequent collections only cost.
+    gc.set_threshold(500_000, 50, 100)
     code = run(sys.argv[1:])
+    gc.freeze()
     try:
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, like `head`, has seen enough

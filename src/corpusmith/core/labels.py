@@ -34,7 +34,10 @@ def as_number(cell: object) -> float | None:
             return None
     elif isinstance(cell, bool) or not isinstance(cell, numbers.Real):
         return None
-    number = float(cell)
+    try:
+        number = float(cell)
+    except OverflowError:
+        return None
     return number + 0.0 if math.isfinite(number) else None
 
 

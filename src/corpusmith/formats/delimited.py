@@ -53,22 +53,23 @@ def _separator(source: Source) -> str:
         return "\t"
     expected = "\t" if "tsv" in (source.options.format, source.suffix) else ","
 
-    def fit(separator: str) -> tuple[int, float, bool, int]:
+    def fit(separator: str) -> tuple[int, float, int, bool, int]:
         rows = _sample(source.head, separator)
         start = header_row(rows)
         if start is None:
-            return 0, 0, separator == expected, 0
+            return 0, 0, 0, separator == expected, 0
         width = len(rows[start])
         widths = Counter(len(row) for row in rows[start:] if row)
         even = sum(count for size, count in widths.items() if min(width, 2) <= size <= width)
         share = round(even / widths.total(), 1) if width > 1 else 0
-        return len(roles_named(rows[start])), share, separator == expected and width > 1, width
+        named = len(roles_named(rows[start]))
+        return named, share, -start, separator == expected and width > 1, width
 
     fits = {separator: fit(separator) for separator in _SEPARATORS}
     best = max(fits, key=fits.__getitem__)
-    if fits[best][3] <= 1:
+    if fits[best][-1] <= 1:
         # One column: a comma in it belongs to a number or a text.
-        return expected if fits[expected][3] > 1 else "\t"
+        return expected if fits[expected][-1] > 1 else "\t"
     if best != expected:
         source.findings.note(f"{source.name}: its cells are separated by {_SEPARATORS[best]}.")
     return best

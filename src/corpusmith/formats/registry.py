@@ -14,6 +14,7 @@ from corpusmith.formats.platforms.qualtrics import QUALTRICS
 from corpusmith.formats.platforms.toloka import TOLOKA
 from corpusmith.formats.reader import CONTAINERS
 from corpusmith.formats.reading import Format, Reading
+from corpusmith.formats.round_sheet import ROUND_SHEET
 from corpusmith.formats.source import Source
 from corpusmith.formats.wide_export import wide_columns
 from corpusmith.formats.writer import TABLE_WRITERS, table_format, write_table
@@ -21,7 +22,15 @@ from corpusmith.formats.writer import TABLE_WRITERS, table_format, write_table
 # The first that recognises a file reads it, so the plain table comes last.
 FORMATS: dict[str, Format] = {
     entry.name: entry
-    for entry in (*tools.FORMATS, *platforms.FORMATS, CROWDFLOWER, TOLOKA, QUALTRICS, NATIVE)
+    for entry in (
+        ROUND_SHEET,
+        *tools.FORMATS,
+        *platforms.FORMATS,
+        CROWDFLOWER,
+        TOLOKA,
+        QUALTRICS,
+        NATIVE,
+    )
 }
 
 

@@ -72,7 +72,9 @@ def read_annotations(
     if provenance:
         wanted |= {"id": column.id, "import_id": column.import_id}
         wanted["seconds"] = func.coalesce(column.seconds, -1)
-    query = select(*wanted.values()).where(column.layer_id == scheme.layer_ids[layer.name], _STANDS)
+    query = select(*(value.label(name) for name, value in wanted.items())).where(
+        column.layer_id == scheme.layer_ids[layer.name], _STANDS
+    )
     if items is not None and len(items) <= _LOOKED_UP:
         query = query.where(column.item_id.in_(items.tolist()))
     fetched = tx.columns(query.order_by(column.id), float if numeric or provenance else np.int64)

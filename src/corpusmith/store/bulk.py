@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
-from sqlalchemy import Connection, Select, Table
+from sqlalchemy import Connection, Select, Table, func, select
 from sqlalchemy.exc import DBAPIError
 
 from corpusmith.core import progress
@@ -24,12 +24,26 @@ class Each:
 
 
 def read_columns(connection: Connection, query: Select[*tuple[Any, ...]], dtype: type) -> list[Any]:
+    if connection.dialect.name == "sqlite" and dtype is not float:
+        # One string for each column costs a fraction of a Python tuple for each row.
+        joined = select(*map(func.group_concat, query.subquery().c))
+        return [
+            np.fromstring(text or "", dtype, sep=",") for text in connection.execute(joined).one()
+        ]
     result = connection.execute(query)
     cursor: Any = result.cursor
     flat: Any = np.fromiter(chain.from_iterable(cursor), dtype=dtype)
     result.close()
     width = len(query.selected_columns)
     return [flat[position::width].copy() for position in range(width)]
+
+
+def read_pairs(connection: Connection, query: Select[*tuple[Any, ...]]) -> dict[Any, Any]:
+    result = connection.execute(query)
+    cursor: Any = result.cursor
+    pairs = dict(iter(cursor))
+    result.close()
+    return pairs
 
 
 def write_rows(

@@ -23,8 +23,8 @@ def count_items(tx: Transaction) -> int:
 
 def all_item_ids(tx: Transaction) -> Ints:
     """The id of every item, checks included, in the order of their names."""
-    rows = tx.rows(select(items.c.name, items.c.id).where(items.c.present))
-    return np.array([id for _, id in sorted(map(tuple, rows))], dtype=np.int64)
+    ids = tx.pairs(select(items.c.name, items.c.id).where(items.c.present), items.c.id, None)
+    return np.array([ids[name] for name in sorted(ids)], dtype=np.int64)
 
 
 def absent_items(tx: Transaction, among: Ints | None = None) -> Ints:
@@ -38,7 +38,7 @@ def item_ids(tx: Transaction, names: Sequence[str] | Objects, *, absent: bool = 
     """The id of each name, or 0. With `absent`, items whose imports were undone are found too."""
     query = select(items.c.name, items.c.id)
     query = query if absent else query.where(items.c.present)
-    found = dict(tx.rows_in(query, items.c.name, _if_few(tx, names)))
+    found = tx.pairs(query, items.c.name, _if_few(tx, names))
     return np.array([found.get(name, 0) for name in names], dtype=np.int64)
 
 
@@ -51,8 +51,8 @@ def item_id(tx: Transaction, name: str) -> int:
 
 
 def item_names(tx: Transaction, ids: Ints) -> Objects:
-    found = dict(tx.rows_in(select(items.c.id, items.c.name), items.c.id, _if_few(tx, ids)))
-    return objects([found[id] for id in ids.tolist()])
+    found = tx.pairs(select(items.c.id, items.c.name), items.c.id, _if_few(tx, ids))
+    return np.fromiter(map(found.__getitem__, ids.tolist()), dtype=object, count=len(ids))
 
 
 def column_names(tx: Transaction, role: str) -> list[str]:
@@ -66,7 +66,7 @@ def read_values(tx: Transaction, role: str, name: str, ids: Ints) -> Objects:
         item_values.c.column_id == _columns(tx, role).get(name, 0), _STANDS
     )
     query = query.order_by(item_values.c.item_id, item_values.c.id)
-    found = dict(tx.rows_in(query, item_values.c.item_id, _if_few(tx, ids)))
+    found = tx.pairs(query, item_values.c.item_id, _if_few(tx, ids))
     if role == "field":
         parsed = {value: json.loads(value) for value in set(found.values())}
         found = {id: parsed[value] for id, value in found.items()}

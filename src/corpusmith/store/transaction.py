@@ -10,7 +10,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, Connection, Select, Table, func, select
 
 from corpusmith.core.arrays import Ints
-from corpusmith.store.bulk import Each, read_columns, write_rows
+from corpusmith.store.bulk import Each, read_columns, read_pairs, write_rows
 from corpusmith.store.schema.history import events
 
 __all__ = ["Each", "Transaction", "current_user"]
@@ -76,6 +76,14 @@ class Transaction:
         distinct = list(dict.fromkeys(wanted))
         for start in range(0, len(distinct), _PARAMETERS):
             yield from self.rows(query.where(column.in_(distinct[start : start + _PARAMETERS])))
+
+    def pairs(
+        self, query: Any, column: ColumnElement[Any], values: Iterable[Any] | None
+    ) -> dict[Any, Any]:
+        """`rows_in` as a dict, for a query of two columns of plain text or numbers."""
+        if values is None:
+            return read_pairs(self.connection, query)
+        return dict(self.rows_in(query, column, values))
 
     def update_in(self, table: Table, ids: Ints, **values: Any) -> None:
         """Set `values` on the rows with these ids, however many."""

@@ -1,6 +1,6 @@
 """The annotation scheme: layers, their labels, and what became of the labels."""
 
-from sqlalchemy import Boolean, Column, Double, Index, Table, Text, text
+from sqlalchemy import Boolean, Column, Double, Table, Text
 
 from corpusmith.store.schema.columns import event, identity, metadata, refers, required
 
@@ -19,13 +19,6 @@ layers = Table(
     event(),
     # Set when the imports that made and filled the layer are all undone, which frees its name.
     refers("withdrawn_event_id", "events", optional=True),
-    Index(
-        "ix_layers_name",
-        "name",
-        unique=True,
-        sqlite_where=text("withdrawn_event_id IS NULL"),
-        postgresql_where=text("withdrawn_event_id IS NULL"),
-    ),
 )
 
 labels = Table(
