@@ -146,15 +146,6 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_layers")),
     )
-    with op.batch_alter_table("layers", schema=None) as batch_op:
-        batch_op.create_index(
-            "ix_layers_name",
-            ["name"],
-            unique=True,
-            sqlite_where=sa.text("withdrawn_event_id IS NULL"),
-            postgresql_where=sa.text("withdrawn_event_id IS NULL"),
-        )
-
     op.create_table(
         "releases",
         sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
