@@ -13,6 +13,7 @@ RUNS = "fold,ours,theirs,comment\n" + "".join(
         RUNS,
         RUNS.replace("fold", "id").replace(",", ";").replace(".", ","),
         RUNS.replace("fold", ""),
+        RUNS + "Mean,0.726,0.692,\nSD,0.03,0.016,\n",
         "".join(f"{a},{b}\n" for a, b in zip(A, B, strict=True)),
     ],
 )
@@ -51,3 +52,8 @@ def test_a_first_row_of_whole_numbers_is_not_guessed_at(cli, write):
     assert "--no-header" in cli("stats describe r.csv", code=1).err
     found = cli("stats describe r.csv --no-header --json").json["samples"]
     assert [one["mean"] for one in found] == [3, 4]
+
+
+def test_a_first_column_that_counts_the_rows_is_pointed_out(cli, write):
+    result = cli("stats describe", write("r.csv", "pupil,a,b\n1,5,6\n2,7,9\n3,4,4\n"))
+    assert '"pupil" counts the rows' in result.err

@@ -186,7 +186,9 @@ def test_a_team_is_shown_by_its_last_its_best_or_all_its_submissions(cli, submit
 
 def test_a_bad_submission_is_not_kept_unless_its_faults_count_as_wrong(cli, answer, write, folder):
     write("bad.csv", (folder / answer("mine", 0)).read_text().rsplit(",", 1)[0] + ",maybe")
-    cli(f"submissions add bad.csv {TEST} --name bad", code=1)
+    refusal = cli(f"submissions add bad.csv {TEST} --name bad", code=1).err
+    assert "maybe" in refusal
+    assert not any(f'"{item}"' in refusal for item in TRUTH)
     assert "no submissions" in cli(f"leaderboard {TEST}", code=1).err
     cli(f"submissions add bad.csv {TEST} --name bad --on-invalid wrong")
     assert board(cli) == [(1, "bad", 39 / 40)]

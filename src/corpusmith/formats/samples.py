@@ -8,20 +8,21 @@ from pathlib import Path
 import numpy as np
 
 from corpusmith.core.arrays import Floats
-from corpusmith.core.errors import DataError, UsageError, listed
+from corpusmith.core.errors import DataError, UsageError, listed, quoted
 from corpusmith.core.labels import as_number, sorted_labels
 from corpusmith.formats.cells import ids_in, numbers_in
 from corpusmith.formats.findings import Findings
 from corpusmith.formats.headers import USUAL_NAMES, column_named, header_key
 from corpusmith.formats.options import ReadOptions
 from corpusmith.formats.reader import read_table
-from corpusmith.formats.table import Column, Table, is_blank
+from corpusmith.formats.table import Column, Table
 
 _COUNTERS = {
     *USUAL_NAMES["item"],
     *USUAL_NAMES["annotator"],
     *("fold", "run", "seed", "repeat", "index", "row", "subject", "trial", "topic", "query"),
 }
+_SUMMARIES = {"total", "sum", "mean", "average", "avg", "median", "sd", "std", "stdev"}
 _REPEATED = re.compile(r" \(column \d+\)$")
 _UNNAMED = re.compile(r"|\(?column \d+\)?|Unnamed: \d+")
 
@@ -52,6 +53,14 @@ def read_samples(
             )
         if passed := [name for name in others if name not in names]:
             findings.note(f"Passed over, as ids or text: {listed(passed)}. --sample picks columns.")
+    table = _without_summaries(
+        table, [name for name in table.columns if name not in (*names, grouping)], findings
+    )
+    for name in names[:1] if not chosen and len(names) > 2 else ():
+        if _counts_rows(table[name]):
+            findings.note(
+                f"{quoted(name)} counts the rows. If it is an id, name the others with --sample."
+            )
     columns = {name: numbers_in(table, name, options, findings) for name in names}
     groups = None if grouping is None else ids_in(table, grouping, findings).cells()
     findings.check()
@@ -66,15 +75,32 @@ def read_samples(
 
 def _is_sample(table: Table, name: str) -> bool:
     """Any number makes it one, so that a slip among them is reported and not passed over."""
-    cells = [cell for cell in table[name].cells() if not is_blank(cell)]
     if header_key(name) in _COUNTERS:
         return False
-    numbers = [as_number(cell) for cell in cells]
-    counts_rows = numbers in ([*range(len(cells))], [*range(1, len(cells) + 1)])
     first_of_several = name == next(iter(table.columns)) and len(table.columns) > 1
-    if first_of_several and _UNNAMED.fullmatch(name) and counts_rows:
+    if first_of_several and _UNNAMED.fullmatch(name) and _counts_rows(table[name]):
         return False
-    return any(re.fullmatch(r"[\s.,+−-]*\d[\d\s.,+%eE-]*", str(cell)) for cell in cells)
+    return any(
+        re.fullmatch(r"[\s.,+−-]*\d[\d\s.,+%eE-]*", str(cell)) for cell in table[name].values
+    )
+
+
+def _counts_rows(column: Column) -> bool:
+    numbers = [as_number(cell) for cell in column.cells()]
+    return numbers in ([*range(len(numbers))], [*range(1, len(numbers) + 1)])
+
+
+def _without_summaries(table: Table, captions: Sequence[str], findings: Findings) -> Table:
+    """Rows like "Mean" and "Total" at the foot of a table are no observations."""
+    end, left_out = len(table), list[str]()
+    while end > 1:
+        cells = [table[name][end - 1] for name in captions]
+        if not (found := [cell for cell in cells if header_key(str(cell)) in _SUMMARIES]):
+            break
+        end, left_out = end - 1, [found[0], *left_out]
+    if left_out:
+        findings.note(f"{table.name}: left out as summaries of the other rows: {listed(left_out)}.")
+    return table.take(np.arange(end))
 
 
 def _with_header(table: Table, header: bool | None, findings: Findings) -> Table:

@@ -71,6 +71,8 @@ class Predictions:
     source: str | None = None
     notes: tuple[str, ...] = ()
     only_probabilities: bool = False
+    known_as: Mapping[str, str] = field(default_factory=dict)
+    """The ids that the author knows the items by, where they differ, for messages."""
 
 
 def accept(
@@ -90,7 +92,8 @@ def accept(
     answers = check.answers(rows)
     faults = sorted(check.faults, key=lambda fault: list(_FAULTS).index(fault.kind))
     if len(predictions.cells) and not check.ids.isin(expected.items).any():
-        way_out = f"None of its ids is among the items to score, like {listed(expected.items, 3)}."
+        some = [predictions.known_as.get(name, name) for name in expected.items[:3]]
+        way_out = f"None of its ids is among the items to score, like {listed(some)}."
         raise PredictionsError(predictions.source or predictions.name, faults, [way_out])
     if faults and on_invalid == "error":
         ways_out = [advice[fault.kind] for fault in faults if advice and fault.kind in advice]
@@ -132,7 +135,7 @@ class _Check:
         inside = np.flatnonzero(item >= 0)
         times = np.bincount(item[inside], minlength=len(items))
         if len(absent := np.flatnonzero(times == 0)):
-            shown = [Problem(f"item {quoted(one)}", "no row.") for one in items[absent[:_EXAMPLES]]]
+            shown = [Problem(self._item(one), "no row.") for one in items[absent[:_EXAMPLES]]]
             self.faults.append(Fault("missing", len(absent), tuple(shown)))
         rows = np.full(len(items), -1)
         rows[item[inside]] = inside
@@ -246,8 +249,11 @@ class _Check:
             self.faults.append(Fault(kind, len(rows), examples))
 
     def _place(self, row: int) -> str:
-        item = f"item {quoted(self.ids[row])}"
+        item = self._item(self.ids[row])
         return item if self.given.place is None else f"{self.given.place(row)}, {item}"
+
+    def _item(self, name: str) -> str:
+        return f"item {quoted(self.given.known_as.get(name, name))}"
 
 
 def _end(mark: Span | Relation) -> int:

@@ -54,7 +54,7 @@ def bound_title(bound: Bound) -> str:
 
 
 def bound_legend(bounds: Sequence[Bound]) -> list[str]:
-    return ["; ".join(f"{one.name}: {one.description}" for one in bounds) + "."] if bounds else []
+    return [f"{one.name}: {one.description}." for one in bounds]
 
 
 def metric_title(name: str) -> str:

@@ -48,7 +48,7 @@ def conclusion_view(result: Conclusion) -> View:
         ["α", f"{result.significance:g}"],
         [f"statistic ({result.symbol})", _number(result.statistic)],
         ["degrees of freedom", "–" if result.df is None else _number(result.df)],
-        *([["critical size", _number(result.critical)]] if result.critical else []),
+        *([[f"critical |{result.symbol}|", _number(result.critical)]] if result.critical else []),
         ["p", p_value(result.p)],
         [f"effect size ({result.effect_size.name})", _number(result.effect_size.value)],
     ]

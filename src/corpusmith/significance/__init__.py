@@ -4,8 +4,9 @@ significance.compare(gold, {"a": a, "b": b}, metric="macro_f1").pairs[0].p
 """
 
 from corpusmith.significance.classical import describe, hypothesis_test
-from corpusmith.significance.comparison import Comparison, Design, Pair, compare, compare_systems
+from corpusmith.significance.comparison import compare, compare_systems
 from corpusmith.significance.corrections import CORRECTIONS, adjust
+from corpusmith.significance.design import Comparison, Design, Pair
 from corpusmith.significance.folds import compare_folds, fold_mean
 from corpusmith.significance.paired import PAIRED_TESTS
 

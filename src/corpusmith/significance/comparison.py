@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -10,10 +10,9 @@ import numpy as np
 
 from corpusmith.core import progress
 from corpusmith.core.arrays import Floats
-from corpusmith.core.errors import UsageError, counted, listed, quoted
+from corpusmith.core.errors import UsageError, counted, quoted
 from corpusmith.core.estimate import Estimate
 from corpusmith.core.layer import Layer
-from corpusmith.core.plain import plain
 from corpusmith.core.resampling import percentile_estimate
 from corpusmith.metrics import (
     DEFAULT_OVERLAP,
@@ -29,88 +28,11 @@ from corpusmith.metrics import (
 )
 from corpusmith.metrics.scores import FEW_UNITS, sign, size_notes, system_notes
 from corpusmith.metrics.settings import INTERVAL_RESAMPLES
-from corpusmith.significance.corrections import adjust, correction_named
-from corpusmith.significance.decision import check_level, detectable, rejects, side
+from corpusmith.significance.decision import detectable, side
+from corpusmith.significance.design import Comparison, Design, Pair, check_names, decided
 from corpusmith.significance.paired import Duel, Outcome, PairedTest, paired_test
 
 TEST_RESAMPLES = 10_000
-
-
-@dataclass(frozen=True)
-class Design:
-    """How differences are tested.
-
-    `alternative` is about the first of a pair: its figure is `greater` or `less`, or it is
-    `better` or `worse`, whichever way the metric runs. Without `resamples` there are 10,000,
-    or more where the correction for many pairs calls for smaller p-values.
-    """
-
-    test: str = "randomisation"
-    resamples: int | None = None
-    alternative: str = "two-sided"
-    significance: float = 0.05
-    correction: str = "holm"
-
-    def __post_init__(self) -> None:
-        check_level(self.significance)
-        side(self.alternative, True)
-        object.__setattr__(self, "test", paired_test(self.test).name)
-        object.__setattr__(self, "correction", correction_named(self.correction).name)
-        if self.resamples is not None and self.resamples < 1:
-            raise UsageError(f"--resamples is a count, like 10000, not {self.resamples}.")
-
-    def strictest_level(self, pairs: int) -> float:
-        """The level that a lone real difference among `pairs` has to reach."""
-        return self.significance / (1 if self.correction == "none" else max(pairs, 1))
-
-
-@dataclass(frozen=True)
-class Pair:
-    """`difference` is a's figure minus b's. `better` is a name only when it is significant.
-
-    `detectable` is the smallest true difference that the test would find four times in five.
-    """
-
-    a: str
-    b: str
-    difference: Estimate
-    p: float | None
-    p_adjusted: float | None = None
-    significant: bool = False
-    better: str | None = None
-    detectable: float | None = None
-    exact: bool = False
-    statistic: float | None = None
-    df: int | None = None
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """Each system's figure, and every pair in the order that the systems were given."""
-
-    metric: str
-    higher_is_better: bool
-    test: str
-    alternative: str
-    significance: float
-    correction: str
-    systems: Mapping[str, Estimate]
-    pairs: tuple[Pair, ...]
-    resamples: int | None = None
-    items: int | None = None
-    groups: int | None = None
-    folds: int | None = None
-    sd: Mapping[str, float | None] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
-    signature: str = ""
-
-    def to_dict(self) -> dict[str, object]:
-        fields = {name: value for name, value in vars(self).items() if name != "sd"}
-        fields["systems"] = [
-            {"name": name, "score": score, **({"sd": self.sd[name]} if self.sd else {})}
-            for name, score in self.systems.items()
-        ]
-        return {name: plain(value) for name, value in fields.items()}
 
 
 def compare(
@@ -234,33 +156,6 @@ def compare_systems(
             correction=design.correction,
         ),
     )
-
-
-def decided(
-    pairs: Sequence[Pair], design: Design, higher_is_better: bool, tested: Sequence[float]
-) -> tuple[Pair, ...]:
-    """The pairs with their corrected p-values and verdicts.
-
-    `tested` is the difference that each p-value is about. Nobody is called better unless it
-    points the same way as the difference that is shown.
-    """
-    found = []
-    adjusted = adjust([pair.p for pair in pairs], design.correction)
-    for pair, p, direction in zip(pairs, adjusted, tested, strict=True):
-        significant = (
-            rejects(p, design.significance) and direction * (pair.difference.value or 0) > 0
-        )
-        better = pair.a if (direction > 0) == higher_is_better else pair.b
-        verdict = better if significant else None
-        found.append(replace(pair, p_adjusted=p, significant=significant, better=verdict))
-    return tuple(found)
-
-
-def check_names(names: Sequence[str], fewest: int = 2) -> None:
-    if len(names) < fewest:
-        raise UsageError("A comparison needs the predictions of at least two systems.")
-    if twice := sorted({name for name in names if names.count(name) > 1}):
-        raise UsageError(f"More than one system is called {listed(twice)}. Name them apart.")
 
 
 def _check_test(test: PairedTest, metric: Metric, benchmark: Benchmark) -> None:

@@ -17,8 +17,8 @@ from corpusmith.core.errors import DataError, UsageError, counted, quoted
 from corpusmith.core.estimate import Estimate, tail
 from corpusmith.core.signature import signature
 from corpusmith.metrics import METRICS
-from corpusmith.significance.comparison import Comparison, Design, Pair, check_names, decided
 from corpusmith.significance.decision import POWER, SMALLEST_P, side
+from corpusmith.significance.design import Comparison, Design, Pair, check_names, decided
 
 CORRECTED_T = "corrected-t"
 

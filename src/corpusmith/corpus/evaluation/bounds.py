@@ -36,7 +36,9 @@ BOUNDS = {
         "labels at random, as often as in training", ("label",), baselines.random_by_share
     ),
     "majority": Recipe(
-        "the commonest answer in training", ("label", "multilabel", *_MARKS), baselines.majority
+        "the commonest answer in training; of spans or relations, none",
+        ("label", "multilabel", *_MARKS),
+        baselines.majority,
     ),
     "mean": Recipe("the mean of the training part", ("number",), baselines.mean),
     "ngram": Recipe("a linear model of word 1-3-grams", _PLAIN, baselines.ngram),

@@ -13,7 +13,7 @@ from corpusmith.formats.predictions import PredictionFile, prediction_files
 from corpusmith.metrics import Bootstrap, metric_for
 from corpusmith.metrics.scores import sign, system_notes
 from corpusmith.significance import PAIRED_TESTS, Comparison, Design, compare_folds, compare_systems
-from corpusmith.significance.comparison import check_names
+from corpusmith.significance.design import check_names
 
 
 @dataclass(frozen=True)

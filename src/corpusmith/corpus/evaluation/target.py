@@ -197,7 +197,10 @@ def with_real_ids(given: Predictions, part: Part) -> Predictions:
     if not part.blind:
         return given
     ids = pd.Index(part.real_ids(given.cells.index.tolist()), dtype=object)
-    return replace(given, cells=given.cells.set_axis(ids))
+    # A refusal may be passed on to a participant, who must not learn the real ids from it.
+    uses_real = given.cells.index.isin(part.items).any()
+    public = {} if uses_real else dict(zip(part.items, part.public_ids, strict=True))
+    return replace(given, cells=given.cells.set_axis(ids), known_as=public)
 
 
 def texts_of(part: Part, layer: Layer) -> "pd.Series[Any] | None":

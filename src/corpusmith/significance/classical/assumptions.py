@@ -27,11 +27,11 @@ class Assumption:
     holds: bool | None
 
     def __str__(self) -> str:
+        what = f"normality of {self.sample}" if self.name == NORMALITY else "equality of variances"
         if self.p is None:
-            return f"{self.name} of {self.sample} cannot be checked (too few distinct values)"
+            return f"{what} cannot be checked (too few distinct values)"
         verdict = "is not rejected" if self.holds else "is rejected"
-        what = "equality of the variances" if self.name == EQUAL_VARIANCES else self.name
-        return f"{what} of {self.sample} {verdict} ({self.test} p = {self.p:.3g})"
+        return f"{what} {verdict} ({self.test} p = {self.p:.3g})"
 
 
 def check(study: Study, variance_test: str = "levene") -> list[Assumption]:
