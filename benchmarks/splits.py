@@ -1,10 +1,9 @@
 """Our folds beside `StratifiedGroupKFold` and `iterative-stratification`, on simulated corpora.
 
-Run `python -m benchmarks.splits [groups] [sets] [speed]`. Figures come as ours / the peer's.
+Run `python -m benchmarks.splits [groups] [sets]`. Figures come as ours / the peer's.
 """
 
 import sys
-import time
 import warnings
 
 import numpy as np
@@ -59,20 +58,17 @@ def quality(fold, has):
 
 
 def both_grouped(frame, seed):
-    """Our quality and CPU seconds, then the peer's."""
+    """Our quality, then the peer's."""
     has = np.eye(len(SHARES), dtype=bool)[frame["label"]]
-    start = time.process_time()
     ours = splitting.split(frame, folds=FOLDS, stratify="label", group="group", seed=seed).part[0]
-    middle = time.process_time()
     theirs = folds_of(StratifiedGroupKFold(FOLDS), frame, frame["label"], frame["group"])
-    end = time.process_time()
-    return (*quality(ours, has), middle - start), (*quality(theirs, has), end - middle)
+    return quality(ours, has), quality(theirs, has)
 
 
 def line(title, runs):
     """Medians over the corpora, but missing labels in all."""
     runs = np.array(runs)
-    (worst, mean, _, sizes), missing = np.median(runs, axis=0).T[:4], runs[:, :, 2].sum(axis=0)
+    (worst, mean, _, sizes), missing = np.median(runs, axis=0).T, runs[:, :, 2].sum(axis=0)
     print(
         f"{title:26} worst {100 * worst[0]:5.2f} /{100 * worst[1]:5.2f} = {worst[0] / worst[1]:.2f}"
         f"  mean {100 * mean[0]:.2f} / {100 * mean[1]:.2f}"
@@ -108,14 +104,8 @@ def sets():
         line(f"{items:,} items, {labels} labels", runs)
 
 
-def speed():
-    ours, theirs = both_grouped(grouped_corpus(0, "log-normal", 10, 100_000, 20_000), 0)
-    line("100,000 in 20,000 groups", [(ours, theirs)])
-    print(f"CPU seconds {ours[-1]:.2f} / {theirs[-1]:.2f}: {theirs[-1] / ours[-1]:.1f}× as fast")
-
-
 if __name__ == "__main__":
     warnings.simplefilter("ignore", UserWarning)  # the peer's, about rare labels
-    for job in (groups, sets, speed):
+    for job in (groups, sets):
         if job.__name__ in sys.argv[1:] or not sys.argv[1:]:
             job()
