@@ -64,7 +64,9 @@ def simulate(design, seed):
     """The answers, each marked if it is to a check or right; and the checks' answers."""
     rng, labels = np.random.default_rng(seed), len(design.shares)
     truth = rng.choice(labels, ITEMS, p=design.shares)
-    truth = np.concatenate([np.sort(truth) if design.sorted_items else truth, np.arange(CHECKS) % 2])
+    truth = np.concatenate(
+        [np.sort(truth) if design.sorted_items else truth, np.arange(CHECKS) % 2]
+    )
     rows = []
     for hit, team in enumerate(takers(design, -(-ITEMS // SIZE), rng)):
         hidden = [ITEMS + 2 * rng.integers(CHECKS // 2) + side for side in range(design.checks)]
@@ -77,7 +79,9 @@ def simulate(design, seed):
     careful = rng.random(len(frame)) < rng.uniform(0.78, 0.96, WORKERS)[worker]
     ways = [guess, 0, wrong, np.where(check, right, guess), np.where(careful, right, wrong)]
     frame["label"] = np.choose(np.minimum(worker, len(BAD)), ways)
-    known = pd.Series(truth[ITEMS:], pd.RangeIndex(ITEMS, ITEMS + CHECKS, name="item"), name="label")
+    known = pd.Series(
+        truth[ITEMS:], pd.RangeIndex(ITEMS, ITEMS + CHECKS, name="item"), name="label"
+    )
     return frame.assign(to_check=check, right=frame["label"] == right), known
 
 

@@ -16,7 +16,7 @@ from corpusmith.screening import skill
 from corpusmith.screening.evidence import Evidence, Graded, gather
 from corpusmith.screening.result import VERDICTS, Screened, Worker
 
-EXCLUDE_RISK = 0.9
+EXCLUDE_RISK = 0.8
 WATCH_RISK = 0.3
 ENOUGH = 20
 """Nobody is excluded on fewer compared answers than this, a check counting as two."""
