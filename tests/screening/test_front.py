@@ -124,7 +124,7 @@ def marks(n):
 )
 def test_every_kind_of_layer_is_screened(layer, answer):
     rng, rows = np.random.default_rng(0), []
-    for item, right in enumerate(rng.integers(10, size=60).tolist()):
+    for item, right in enumerate(rng.integers(10, size=100).tolist()):
         guesses = rng.integers(10, size=5).tolist()
         said = {HONEST[n]: right if rng.random() < 0.9 else guesses[n] for n in range(4)}
         said |= {"random": guesses[4], "idle": 0}

@@ -22,7 +22,7 @@ from corpusmith.screening.similarity import Similarity, similarity_for
 _ITERATIONS = 8
 _LEAST_WEIGHT = 0.01
 _PRIOR_ANSWERS = 4.0  # a worker's skill starts as if they had given this many usual answers
-_LEAST_DISPERSION = 0.3
+_LEAST_DISPERSION = 0.2  # about that of guessed numbers, the least of any kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,22 +73,21 @@ def compare_with_peers(judgements: Judgements, heard: Bools, trust: Floats, seed
     with progress.task("Comparing workers", _ITERATIONS + 2) as advance:
         bands = _bands(judgements.item, worker, value, similarity, reach, moves, rng)
         advance(2)
-        answers = np.bincount(worker, minlength=size)
         skill = np.full(size, 0.6)
         for _ in range(_ITERATIONS):
             voice = np.maximum(skill * trust, _LEAST_WEIGHT).astype(np.float32)[worker] * heard
             total, *sums = _weighted_sums(bands, voice)
+            compared = np.bincount(worker[total > 0], minlength=size)
             # More peers make an answer count for more, but never for more than one.
             scale = 1 / (1 + total)
             weight = total * scale
             agreement, chance, reliability = (mean(weight, each * scale) for each in sums)
-            skill = (skill + _skill(agreement, chance, reliability, answers)) / 2
+            squares = mean(weight, sums[0] ** 2 * scale / np.maximum(total, _LEAST_WEIGHT))
+            dispersion = _dispersion(squares - agreement**2, agreement, compared)
+            skill = (skill + _skill(agreement, chance, reliability, compared / dispersion)) / 2
             advance(1)
 
-    compared = np.bincount(worker[total > 0], minlength=size)
     effective = np.nan_to_num(mean(weight**2, weight) * np.bincount(worker, weight, size))
-    squares = mean(weight, sums[0] ** 2 * scale / np.maximum(total, _LEAST_WEIGHT))
-    dispersion = _dispersion(squares - agreement**2, agreement, effective)
     drawn = [value[rng.integers(len(value), size=5000)] for _ in range(2)] if len(value) else []
     return Peers(
         similarity.name,
@@ -150,17 +149,17 @@ def _weighted_sums(bands: list[_Band], voice: Floats) -> Floats:
     return sums
 
 
-def _skill(agreement: Floats, chance: Floats, reliability: Floats, answers: Ints) -> Floats:
+def _skill(agreement: Floats, chance: Floats, reliability: Floats, trials: Floats) -> Floats:
     """Each worker's skill by least squares, drawn towards the usual one where little is known."""
     gain = np.nan_to_num(reliability * (1 - chance))
-    precision = answers * gain / np.clip(np.nan_to_num(chance * (1 - chance)), 0.02, None)
+    precision = trials * gain / np.clip(np.nan_to_num(chance * (1 - chance)), 0.02, None)
     shown, known = precision * np.nan_to_num(agreement - chance), precision * gain
     usual = (shown.sum() + 0.6) / (known.sum() + 1)
     skill: Floats = (shown + _PRIOR_ANSWERS * usual) / (known + _PRIOR_ANSWERS)
     return skill.clip(0, 1)
 
 
-def _dispersion(variance: Floats, mean: Floats, weight: Floats) -> float:
+def _dispersion(variance: Floats, mean: Floats, weight: Ints) -> float:
     """The variance of a worker's similarities, as a share of what all-or-nothing ones have."""
     most = np.nansum(weight * mean * (1 - mean))
     found = np.nansum(weight * variance) / most if most > 0 else 1.0
