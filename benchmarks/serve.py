@@ -1,12 +1,11 @@
 """How long the page takes to move to the next item, with 2,000 items and with 200,000.
 
 Run `python -m benchmarks.serve`. The corpora are simulated. Both are served at once and visited
-in turn, so that whatever else the machine does falls on both alike.
+in turn, so that whatever else the machine does falls on both alike. Times are the server's.
 """
 
 import html
 import re
-import statistics
 import tempfile
 import time
 from pathlib import Path
@@ -18,7 +17,7 @@ from corpusmith import Corpus
 from corpusmith.web.app import create_app
 
 SIZES = (2_000, 200_000)
-STEPS = 100
+STEPS = 50
 LABELS = np.array(["negative", "neutral", "mixed", "positive"])
 ANNOTATORS = 50
 TARGET = 2
@@ -57,9 +56,9 @@ def skip(client, page):
 
 
 def timed(move, client, page):
-    start = time.perf_counter()
+    start = np.array([time.process_time(), time.perf_counter()])
     following = move(client, page)
-    seconds = time.perf_counter() - start
+    seconds = np.array([time.process_time(), time.perf_counter()]) - start
     assert following.status_code == 200
     assert page is None or following.request.args["id"] != page.request.args["id"]
     return following, seconds
@@ -74,7 +73,7 @@ def main():
         corpora = [simulated(Path(folder), items) for items in SIZES]
         clients = [create_app(corpus, "benchmark").test_client() for corpus in corpora]
         pages = [None] * len(SIZES)
-        print(f"{'median ms':28}{SIZES[0]:>9,}{SIZES[1]:>9,}{'ratio':>8}")
+        print(f"{'median ms':31}{SIZES[0]:>9,}{SIZES[1]:>9,}{'ratio':>8}")
         for name, move, steps in (
             ("first page, once", first, 1),
             ("decide and show the next", decide, STEPS),
@@ -85,9 +84,10 @@ def main():
                 for side, client in enumerate(clients):
                     pages[side], taken = timed(move, client, pages[side])
                     seconds[side].append(taken)
-            small, large = (1000 * statistics.median(each) for each in seconds)
-            verdict = "" if move is first else "  met" if large <= TARGET * small else "  missed"
-            print(f"{name:28}{small:9.1f}{large:9.1f}{large / small:8.2f}{verdict}")
+            medians = 1000 * np.median(seconds, axis=1)
+            for clock, (small, large) in zip(("CPU", "wall"), medians.T, strict=True):
+                verdict = "" if move is first else "met" if large <= TARGET * small else "missed"
+                print(f"{name:26}{clock:5}{small:9.1f}{large:9.1f}{large / small:8.2f}  {verdict}")
         for corpus in corpora:
             corpus.close()
 
