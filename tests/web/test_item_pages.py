@@ -27,6 +27,8 @@ def test_enter_settles_no_tie_and_overturns_no_decision(votes, visitor, corpus):
     corpus.truth.decide("i3", label="b")
     person = visitor()
     assert [on_enter(item) for item in ("i1", "i2", "i3")] == [[], ["a"], ["b"]]
+    corpus.truth.decide("i1", label="b")
+    assert "No suggestion" in person.get("/item?id=i1").text
 
 
 def test_items_that_someone_else_settles_are_passed_over(votes, visitor, corpus, write):

@@ -91,7 +91,9 @@ def _moved_on(layer: Layer, item: str | None) -> ResponseReturnValue:
 def _page(layer: Layer, refusal: str | None = None, wanted: str | None = None) -> str:
     here = sitting()
     case = here.corpus.truth.explain(request.args["id"], layer.name)
-    case = replace(case, suggestion=suggested(case))
+    # Once a person has decided, the case no longer says whether the item was left open as a tie.
+    was_open = [step.status for step in case.decisions if not step.manual][-1:] == ["open"]
+    case = replace(case, suggestion=None if case.manual and was_open else suggested(case))
     start = _start(case)
     heard = voices(case, here.hide_names)
     ends = here.corpus.layers.get(layer.over) if layer.over else layer
