@@ -134,7 +134,7 @@ def test_each_round_keeps_its_own_answers_and_a_change_is_tested(cli, write):
 
 def test_weights_come_from_a_square_table_in_a_file(cli, write):
     write("a.csv", table("low mid high low mid high", "mid mid high low high mid"))
-    write("w.csv", ",low,mid,high\nlow,0,1,4\nmid,1,0,1\nhigh,4,1,0\n")
+    write("w.csv", ",Low,Mid,High\nlow,0,1,4\nmid,1,0,1\nhigh,4,1,0\n")
     assert values(cli("agreement a.csv --weights w.csv --json"))["cohen"] == approx(4 / 7)
     assert "linear, quadratic or a file" in cli("agreement a.csv --weights cubic", code=2).err
 

@@ -51,18 +51,25 @@ def pseudo_sizes(
     return size * np.fmin((items**2 * variance + doubt) / (most + doubt), 1.0)
 
 
-def wilson(
-    ratio: Floats, padded: tuple[Floats, Floats], ceiling: float, confidence: float
-) -> Estimates:
-    """One minus each ratio. `padded` is the ratio with pseudo-items and its variance."""
-    top = np.fmax(ceiling, np.fmax(ratio, 1.001 * padded[0]))
-    share, z = ratio / top, NormalDist().inv_cdf(1 - tail(confidence))
-    noise = z**2 * divided(padded[1], padded[0] * (top - padded[0]))
+def wilson(share: Floats, trials: Floats, confidence: float) -> tuple[Floats, Floats]:
+    """Wilson's (1927) limits for a share of some independent trials."""
+    noise = NormalDist().inv_cdf(1 - tail(confidence)) ** 2 / trials
     middle = (share + noise / 2) / (1 + noise)
     margin = np.sqrt(noise * share * (1 - share) + noise**2 / 4) / (1 + noise)
-    value = 1 - ratio
-    low, high = 1 - top * np.minimum(middle + margin, 1), 1 - top * np.maximum(middle - margin, 0)
-    return Estimates(value, np.minimum(low, value), np.maximum(high, value))
+    return np.clip(middle - margin, 0, share), np.clip(middle + margin, share, 1)
+
+
+def with_limits(
+    ratio: Floats, padded: tuple[Floats, Floats], ceiling: float, confidence: float
+) -> Estimates:
+    """One minus each ratio. `padded` is the ratio with pseudo-items, and its variance.
+
+    As in the bootstrap, the interval spans those with and without the pseudo-items.
+    """
+    top = np.fmax(ceiling, np.fmax(ratio, 1.001 * padded[0]))
+    trials = divided(padded[0] * (top - padded[0]), padded[1])
+    least, most = wilson(np.stack([ratio, padded[0]]) / top, trials, confidence)
+    return Estimates(1 - ratio, 1 - top * most.max(axis=0), 1 - top * least.min(axis=0))
 
 
 def estimates(
@@ -84,4 +91,4 @@ def estimates(
         np.concatenate([expected, size, size]),
         groups,
     )
-    return wilson(ratio, padded, ceiling, confidence)
+    return with_limits(ratio, padded, ceiling, confidence)

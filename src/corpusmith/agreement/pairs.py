@@ -6,7 +6,7 @@ import numpy as np
 
 from corpusmith.agreement.breakdown import Breakdown, array_columns
 from corpusmith.agreement.distances import Distance
-from corpusmith.agreement.linearised import estimates, ratios, wilson
+from corpusmith.agreement.linearised import Estimates, estimates, ratios, wilson, with_limits
 from corpusmith.agreement.marks import Meetings
 from corpusmith.agreement.patterns import pseudo_pairs
 from corpusmith.agreement.registry import MEASURES, default_measures
@@ -42,20 +42,17 @@ def _coded(study: Study) -> Breakdown:
         pairs,
     )
     shared = np.bincount(pair, count, pairs).astype(float)
-    differing = np.bincount(pair, count * (first != second), pairs) / shared
-    half = np.full(pairs, 0.5)
+    equal = np.bincount(pair, count * (first == second), pairs) / shared
     columns = {
         "a": names[keys // len(names)],
         "b": names[keys % len(names)],
         "items": shared.astype(np.int64),
         **array_columns(
             "cohen",
-            wilson(ratio, padded, 2.0, study.confidence),
+            with_limits(ratio, padded, 2.0, study.confidence),
             "both gave one and the same answer throughout",
         ),
-        **array_columns(
-            "percent", wilson(differing, (half, 0.25 / shared), 1, study.confidence), ""
-        ),
+        **array_columns("percent", Estimates(equal, *wilson(equal, shared, study.confidence)), ""),
     }
     titles = {name: MEASURES[name].title_for(study) for name in ("cohen", "percent")}
     return Breakdown.of("pair", columns, titles)

@@ -18,7 +18,7 @@ from corpusmith.core.errors import DataError, UsageError, choose, listed, quoted
 from corpusmith.core.estimate import tail
 from corpusmith.core.judgements import Judgements
 from corpusmith.core.kinds import KINDS
-from corpusmith.core.labels import as_name, as_number
+from corpusmith.core.labels import as_name, as_number, label_key
 from corpusmith.core.layer import Layer
 
 Data: TypeAlias = "Judgements | pd.DataFrame | Study"
@@ -239,7 +239,13 @@ class Study:
 
 def _distance_table(weights: Any, names: list[str]) -> Floats:
     if isinstance(weights, pd.DataFrame):
-        weights = weights.rename(index=as_name, columns=as_name)
+        spelled = {label_key(name): name for name in names}
+
+        def label(cell: object) -> str:
+            name = as_name(cell)
+            return name if name in names else spelled.get(label_key(name), name)
+
+        weights = weights.rename(index=label, columns=label)
         if lacking := [n for n in names if n not in weights.index or n not in weights.columns]:
             raise DataError(f"The weights need a row and a column for {listed(lacking)}.")
         weights = weights.loc[names, names]
