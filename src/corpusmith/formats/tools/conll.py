@@ -20,6 +20,7 @@ UNSEEN = "?"
 _OWN_SUFFIXES = ("conll", "iob", "iob1", "iob2", "bio", "bioes", "conll03", "conll2003")
 _SUFFIXES = (*_OWN_SUFFIXES, "txt", "tsv")
 _SETTING = re.compile(r"# ?([\w. ]*\w) = ?(.*)", re.S)
+_TOKEN_HEADERS = ("token", "word", "form")
 _PHRASES = {"NP", "VP", "PP"}
 
 
@@ -97,6 +98,11 @@ def _recognises(source: Source) -> bool:
     rows = [row for sentence in sentences for row in sentence.rows]
     if not rows or (head.lstrip()[0] in "{[" and head.lstrip()[1:2] not in " \t"):
         return False
+    rows = (
+        rows[1:]
+        if rows[1:] and rows[0][0].lower() in _TOKEN_HEADERS and not any(map(_is_mark, rows[0][1:]))
+        else rows
+    )
     # A table's header is no tag, and its labels may well be B, I and O.
     columns = [column for column in _tag_columns(rows, 0.9) if _is_mark(rows[0][column])]
     marked = any("-" in row[c] and is_tag(row[c]) for row in rows for c in columns if c < len(row))
@@ -164,7 +170,7 @@ def _header(sentences: list[_Sentence]) -> list[str]:
     first, rest = sentences[0].rows[0], [row for s in sentences[:20] for row in s.rows][1:]
     if not rest or any(map(_is_mark, first[1:])) or len(first) != len(rest[0]):
         return []
-    if not _tag_columns(rest, 1) or first[0].lower() not in ("token", "word", "form", "id", "text"):
+    if not _tag_columns(rest, 1) or first[0].lower() not in (*_TOKEN_HEADERS, "id", "text"):
         return []
     del sentences[0].rows[0], sentences[0].lines[0]
     if not sentences[0].rows:

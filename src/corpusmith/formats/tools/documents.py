@@ -11,7 +11,7 @@ from corpusmith.core.errors import DataError, counted, listed
 from corpusmith.core.spans import Span
 from corpusmith.formats.source import Source
 from corpusmith.formats.tools.file_names import id_in
-from corpusmith.formats.tools.offsets import CODE_POINTS, Counting, Mark, Pieces, proved
+from corpusmith.formats.tools.offsets import Counting, Mark, Pieces, proved, splits_word
 
 Place: TypeAlias = tuple[str, int]
 
@@ -106,9 +106,12 @@ class Harvest:
         return UNLABELLED
 
     def spans(
-        self, text: str, marks: Sequence[Mark], usual: Counting = CODE_POINTS
+        self, text: str, marks: Sequence[Mark], usual: Counting, *, trusted: bool = False
     ) -> list[Span | None]:
-        """A span for each mark, its offsets proved; None for one that covers nothing."""
+        """A span for each mark, its offsets proved; None for one that covers nothing.
+
+        Offsets that are neither quoted nor `trusted` can only be seen to look wrong.
+        """
         spans: list[Span | None] = []
         for mark, (pieces, counting) in zip(marks, proved(text, marks, usual), strict=True):
             if pieces != mark.pieces:
@@ -116,7 +119,14 @@ class Harvest:
             spans.append(span := span_of(pieces, mark.label))
             if span is None:
                 self.unmodelled("span of no length", "spans of no length")
-            elif text[span.start].isspace() or text[span.end - 1].isspace():
+                continue
+            if not (trusted or mark.quote) and any(splits_word(text, at) for at in span[:2]):
+                self.count(
+                    "found {} with an end inside a word, and no quote to prove it. If that was "
+                    "not meant, the text was changed or --offsets is needed.",
+                    "span",
+                )
+            if text[span.start].isspace() or text[span.end - 1].isspace():
                 self.count("kept the whitespace at the edge of {}; exact matching sees it.", "span")
         return spans
 

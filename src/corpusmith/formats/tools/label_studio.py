@@ -160,10 +160,11 @@ def _tell_users_apart(
         users[document.batch].add(document.annotator)
         key = (document.annotator or "", *map(squeezed, document.texts.values()))
         other = first.setdefault(key, document)
-        twice |= other.batch != document.batch and made[other] != created
+        if other.batch != document.batch and made[other] != created:
+            twice |= not other.answers.keys().isdisjoint(document.answers)
     # A folder of one-task files is one project, in which texts may well repeat.
-    separate = twice and all(len(u) == 1 for u in users.values())
-    separate = separate and len(first) * 4 < len(made) * 3
+    separate = twice and (len(made) > len(files) or len(first) == 1)
+    separate = separate and all(len(own) == 1 for own in users.values())
     owners = dict(zip((file.name for file in files), harvest.owners(files), strict=True))
     renamed = [document for document in made if separate or not document.annotator]
     for document in renamed:

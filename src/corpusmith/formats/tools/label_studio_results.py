@@ -20,6 +20,10 @@ from corpusmith.formats.tools.records import (
 Regions = dict[str | None, tuple[Topic, Span]]
 
 
+def _type(result: Record) -> str:
+    return (name_in(result, "type") or "").lower()
+
+
 def span_results(results: Sequence[Record]) -> dict[str | None, list[Record]]:
     """The results that mark a stretch of plain text, by the name of the tag that showed it."""
     found = defaultdict(list)
@@ -28,7 +32,7 @@ def span_results(results: Sequence[Record]) -> dict[str | None, list[Record]]:
         located = "start" in value or "end" in value
         # Audio has seconds for offsets, and HTML has paths.
         other = "original_length" in result or "channel" in value or "startOffset" in value
-        if result.get("type") == "labels" and located and not other:
+        if _type(result) == "labels" and located and not other:
             found[name_in(result, "to_name")].append(result)
     return found
 
@@ -57,7 +61,7 @@ def read_results(harvest: Harvest, document: Document, results: Sequence[Record]
     done = {id(result) for own in marking.values() for result in own}
     known = {name_in(result, "id") for result in results}
     for result in results:
-        if result.get("type") == "relation":
+        if _type(result) == "relation":
             if missing := {name_in(result, "from_id"), name_in(result, "to_id")} - known:
                 raise DataError(
                     f"A relation points at the region {quoted(missing.pop())}, which the "
@@ -122,7 +126,7 @@ def _read_relation(harvest: Harvest, document: Document, result: Record, regions
 
 
 def _read_choice(harvest: Harvest, document: Document, result: Record) -> None:
-    type, value = name_in(result, "type"), object_in(result, "value")
+    type, value = _type(result), object_in(result, "value")
     name = name_in(result, "from_name")
     if type in ("choices", "taxonomy", "rating", "number", "textarea") and "start" in value:
         harvest.unmodelled("span attribute")

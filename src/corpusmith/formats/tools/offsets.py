@@ -12,6 +12,7 @@ from corpusmith.core.errors import DataError, quoted
 Pieces: TypeAlias = tuple[tuple[int, int], ...]
 
 _ASTRAL = "[\U00010000-\U0010ffff]"
+_TWO_LETTERS = re.compile(r"(?:(?=[\0-\u052f])[^\W\d_]|[\u0300-\u036f]){2}")
 
 
 class Mark(NamedTuple):
@@ -144,6 +145,11 @@ def _misfit(text: str, mark: Mark, ruler: Ruler) -> str:
         f"{len(text):,} characters. Restore the text that was annotated"
         + (", or name the unit with --offsets." if mark.quote is None else ", or correct the span.")
     )
+
+
+def splits_word(text: str, offset: int) -> bool:
+    """Whether an offset stands between two letters of a script that has spaces between words."""
+    return offset > 0 and bool(_TWO_LETTERS.match(text, offset - 1))
 
 
 def mover(text: str, twin: str) -> Callable[[int, int], tuple[int, int]]:

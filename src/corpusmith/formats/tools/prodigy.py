@@ -120,7 +120,11 @@ def _answer(harvest: Harvest, document: Document, row: Record) -> None:
     entries = [entry for entry in given if entry.get("label") or "pattern" not in entry]
     harvest.unanswered("pattern highlight", times=len(given) - len(entries))
     marks = [
-        Mark(bounds_in(entry), harvest.label(name_in(entry, "label"), "span"), quote_in(entry))
+        Mark(
+            bounds_in(entry),
+            harvest.label(name_in(entry, "label"), "span"),
+            quote_in(entry) or _tokens_of(entry, row),
+        )
         for entry in entries
     ]
     name, text = next(iter(document.texts.items()))
@@ -147,6 +151,16 @@ def _answer(harvest: Harvest, document: Document, row: Record) -> None:
             document.answers.setdefault(RELATIONS, []).append(Relation(source, target, label))
         else:
             harvest.unmodelled("relation of a bare token", "relations of bare tokens")
+
+
+def _tokens_of(span: Record, row: Record) -> str | None:
+    """The tokens that a span runs over quote it. `token_end` is the last, not one past it."""
+    first, last = span.get("token_start"), span.get("token_end")
+    if not (isinstance(first, int) and isinstance(last, int)):
+        return None
+    tokens = objects_in({"tokens": list_in(row, "tokens")[first : last + 1]}, "tokens")
+    whole = tokens and (tokens[0].get("start"), tokens[-1].get("end")) == bounds_in(span)[0]
+    return " ".join(quote_in(token) or "" for token in tokens) if whole else None
 
 
 PRODIGY = tool_format("prodigy", "Prodigy's JSONL", any_record(_is_row), _gather)

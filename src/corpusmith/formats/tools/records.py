@@ -16,7 +16,7 @@ from corpusmith.formats.tools.documents import Harvest, Naming, Place
 Record: TypeAlias = Mapping[str, Any]
 
 _SUFFIXES = ("json", "jsonl", "ndjson")
-_NEXT_OBJECT = re.compile(r"[\s,\[]*(?=\{)")
+_NEXT_OBJECT = re.compile(r"(?:[\s,\[]|(?:```|//|#)[^\n]*\n)*+(?=\{)")
 _LOOKED_AT = 30
 
 

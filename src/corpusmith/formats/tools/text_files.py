@@ -10,12 +10,15 @@ from corpusmith.formats.tools.assembly import tool_format
 from corpusmith.formats.tools.documents import Document, Harvest, Naming
 from corpusmith.formats.tools.folders import item_named
 
-_SUFFIXES = ("txt", "text", "md")
+_SUFFIXES = ("txt", "text")
+_TABLES = ("csv", "tsv", "json", "jsonl", "xlsx", "parquet", "gz")
 
 
 def _recognises(source: Source) -> bool:
     # A zip is claimed whatever it holds, since no other reader could say what is wrong with it.
-    return is_bundle(source) and (not source.is_folder or bool(members(source, *_SUFFIXES)))
+    if not source.is_folder:
+        return is_bundle(source)
+    return len(members(source, *_SUFFIXES)) > len(members(source, *_TABLES))
 
 
 def _gather(sources: Sequence[Source], harvest: Harvest) -> None:

@@ -163,7 +163,9 @@ def _answer(harvest: Harvest, files: Sequence[_Parsed]) -> None:
                         Mark(((a.start, a.end),), _label(harvest, layer, a, features))
                         for a in entries.values()
                     ]
-                    found = harvest.spans(document.texts["text"], marks, file.counting)
+                    found = harvest.spans(
+                        document.texts["text"], marks, file.counting, trusted=True
+                    )
                     spans[layer.type] = dict(zip(entries, found, strict=True))
                     document.answers[_topic(layer.type)] = list(filter(None, found))
                 elif entries:
