@@ -87,3 +87,12 @@ def test_what_is_not_modelled_is_counted(document, read):
 def test_a_bad_line_is_named(document, read, line, cause):
     with pytest.raises(DataError, match=rf"d\.ann, line 2: .*{cause}"):
         read(document("ann/d", ADA + line))
+
+
+def test_linking_nothing_is_an_answer_where_a_colleague_linked_something(document, read):
+    document("all/ann/d", ADA + "R1\tis Arg1:T1 Arg2:T1\n")
+    document("all/bob/d", ADA)
+    found = read("all")
+    assert found.layers["relations"]["d", "bob"] == ()
+    assert 'named 2 annotators after folders: "ann", "bob"' in found.notes
+    assert "relations" not in read("all/bob").layers

@@ -112,9 +112,11 @@ def _recognises(source: Source) -> bool:
 
 def _gather(sources: Sequence[Source], harvest: Harvest) -> None:
     files = [file for source in sources for file in files_in(source, *_SUFFIXES)]
-    for file, owner in zip(files, harvest.owners(files), strict=True):
+    owners = harvest.owners(files)
+    for file, owner in zip(files, owners, strict=True):
         if sentences := list(_sentences(file.text)):
             _read_file(harvest, file, owner, sentences)
+    harvest.guessed(owners, "files")
 
 
 def _read_file(harvest: Harvest, file: Source, owner: str, sentences: list[_Sentence]) -> None:
@@ -220,7 +222,6 @@ def _annotators(
         if isinstance(names, list) and all(0 < column <= len(names) for column in columns):
             return [str(names[c - 1]).encode(errors="replace").decode() for c in columns]
     if len(columns) < 2:
-        harvest.guessed([owner], "the file")
         return [owner] * len(columns)
     if not header:
         harvest.findings.note(

@@ -56,7 +56,7 @@ def _gather(sources: Sequence[Source], harvest: Harvest) -> None:
         for place, row in records_in(file):
             with harvest.at(place):
                 harvest.documents += _documents(harvest, file.name, place, row, owner)
-    harvest.guessed({d.annotator or "" for d in harvest.documents} & set(owners), "files")
+    harvest.guessed(owners, "files")
     layer = harvest.options.known_layers.get(harvest.options.layer or "")
     if not (layer or harvest.options.kind or any(d.answers for d in harvest.documents)):
         for document in harvest.documents:

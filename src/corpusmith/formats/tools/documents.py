@@ -141,12 +141,13 @@ class Harvest:
         return [id_in(name) for name in names]
 
     def guessed(self, annotators: Iterable[str], origin: str) -> None:
-        """Says that annotators were named after files or folders."""
-        names = sorted(set(annotators))
+        """Says which of these names, taken from files or folders, some document now has."""
+        names = sorted(set(annotators) & {document.annotator or "" for document in self.documents})
         if names and self.role == "annotations" and not self.options.annotator:
+            way_out = "says that they are one" if names[1:] else "gives another name"
             self.note(
                 f"named {counted(len(names), 'annotator')} after {origin}: {listed(names)}. "
-                "--annotator gives all of it to one."
+                f"--annotator {way_out}."
             )
 
 

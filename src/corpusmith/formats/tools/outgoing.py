@@ -50,7 +50,8 @@ class Outgoing:
         on = on or ("text" if "text" in names or not names else names[0])
         if one_text and (others := [name for name in names if name != on]):
             self.say(f"{tool} holds the text {quoted(on)}, and not {listed(others)}.")
-        self.rows = self._rows(export.items.text(on), needs_text=one_text)
+        marked = any(layer.answers.has_offsets for layer in export.layers)
+        self.rows = self._rows(export.items.text(on), needs_text=one_text or marked)
         if lost := [name for name in export.columns if name != "annotator"]:
             self.say(f"{tool} has no place for {listed(lost, 12)}.")
 

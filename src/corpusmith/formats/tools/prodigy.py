@@ -62,7 +62,7 @@ def _gather(sources: Sequence[Source], harvest: Harvest) -> None:
                     document.annotator = _annotator(harvest, row) or owner
                     _answer(harvest, document, row)
                 harvest.documents.append(document)
-    harvest.guessed({d.annotator or "" for d in harvest.documents} & set(owners), "files")
+    harvest.guessed(owners, "files")
 
 
 def _document(harvest: Harvest, batch: str, place: Place, row: Record) -> Document:

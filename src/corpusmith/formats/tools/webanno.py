@@ -57,8 +57,8 @@ def _gather_files(sources: Sequence[Source], harvest: Harvest) -> None:
         for document in documents:
             document.annotator = document.id.rpartition("/")[2]
             document.id, document.batch = _item(folder.name), str(folder)
-    harvest.guessed((f.document.annotator or "" for f in files), "files" if by_text else "folders")
     _answer(harvest, files)
+    harvest.guessed((f.document.annotator or "" for f in files), "files" if by_text else "folders")
 
 
 def _item(document: str) -> str:
