@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,6 +13,7 @@ WAYS = {
     "CRLF as one": lambda text: len(text.replace("\r\n", "\n")),
     "both": lambda text: len(text.replace("\r\n", "\n").encode("utf-16-le")) // 2,
     "LF as two": lambda text: len(text.replace("\r\n", "\n").replace("\n", "\r\n")),
+    "composed accents": lambda text: len(unicodedata.normalize("NFC", text)),
     "byte order mark": lambda text: len(text) + 1,
 }
 filler = st.lists(st.sampled_from(["a", " ", "🚀", "e\u0301", "\r\n", "\n"])).map("".join)

@@ -42,6 +42,7 @@ _COUNTINGS = (
     Counting("UTF-16 units with CRLF as one", _ASTRAL, _LF_OF_CRLF),
     Counting("code points of the text when its lines ended in CRLF", _BARE_LF),
     Counting("UTF-16 units of the text when its lines ended in CRLF", f"{_ASTRAL}|{_BARE_LF}"),
+    Counting("code points with a letter and its accents as one", skipped="[\u0300-\u036f]"),
     Counting("code points after a byte order mark", lead=1),
     Counting("code points after a byte order mark, with CRLF as one", "", _LF_OF_CRLF, 1),
 )
