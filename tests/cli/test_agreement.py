@@ -165,3 +165,19 @@ def test_spans_and_relations_are_broken_down_in_every_medium(cli, root, layer, m
 def test_alpha_on_public_sets_and_ratings_is_the_packages(cli, data, path, options):
     result = cli(f"agreement {options} --measure alpha --verify --json", data / path).json
     assert result["verification"]["ours"] == approx(result["verification"]["theirs"])
+
+
+def test_in_a_file_of_spans_and_relations_the_measure_chooses_the_layer(cli, write):
+    spans = [{"start": 0, "end": 2, "label": "A"}, {"start": 3, "end": 5, "label": "A"}]
+    rows = [
+        {"item": "i", "text": "ab cd", "annotator": name, "spans": spans, "relations": [link]}
+        for name, link in (
+            ("x", {"from": 0, "to": 1, "label": "r"}),
+            ("y", {"from": 1, "to": 0, "label": "r"}),
+        )
+    ]
+    write("a.jsonl", rows)
+    outcome = cli("agreement a.jsonl --json")
+    assert values(outcome)["span_f1"] == 1
+    assert "For their relations" in outcome.err
+    assert values(cli("agreement a.jsonl --measure relation_f1 --json")) == {"relation_f1": 0}

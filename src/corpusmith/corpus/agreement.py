@@ -20,6 +20,7 @@ from corpusmith.core.plain import plain
 from corpusmith.corpus.workflow import Workflow
 from corpusmith.store.counting import Counted, Selection, counted
 from corpusmith.store.items import read_column, read_items
+from corpusmith.store.scheme import read_scheme
 from corpusmith.store.transaction import Transaction
 
 BREAKDOWNS = ("pair", "annotator", "label", "item", "round", "field:NAME")
@@ -94,6 +95,7 @@ class Agreement(Workflow):
                 raise UsageError(f"--by cannot be {quoted(name)}. {suggestion(name, BREAKDOWNS)}")
         options = _with_weights(options)
         with self._store.reading() as tx:
+            layer, chosen = (layer, []) if layer else _spans_or_relations(tx, measures)
             study, answers = _study(tx, layer, Selection(rounds, models=models), options)
             groups = {name: _by_field(tx, study, answers, name) for name in by if ":" in name}
             if "round" in by:
@@ -105,7 +107,7 @@ class Agreement(Workflow):
             else _breakdown(study, name, measures, top)
             for name in dict.fromkeys(by)
         }
-        notes = [*answers.notes, *coefficients.notes]
+        notes = [*chosen, *answers.notes, *coefficients.notes]
         notes += [note for breakdown in breakdowns.values() for note in breakdown.notes]
         if pilots := [
             n
@@ -179,6 +181,17 @@ def _with_weights(options: Options) -> Options:
 
         return options | Options(weights=read_weights(weights))
     return options
+
+
+def _spans_or_relations(tx: Transaction, measures: Sequence[str]) -> tuple[str | None, list[str]]:
+    """A span layer and its relations come from one file, so the measures may say which is meant."""
+    layers = list(read_scheme(tx).layers.values())
+    if len(layers) != 2 or layers[1].over != layers[0].name:
+        return None, []
+    spans, relations = (layer.name for layer in layers)
+    if measures:
+        return (relations if "relation_f1" in measures else spans), []
+    return spans, [f"These are the spans. For their relations, add --layer {quoted(relations)}."]
 
 
 def _study(
