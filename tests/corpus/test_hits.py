@@ -245,3 +245,16 @@ def test_spans_go_out_as_label_studio_tasks_and_come_back(cli, write, corpus):
     assert cli("status --json").json["items"] <= 3
     work = cli("hits status --json").json["work"]
     assert (work["assignments"], work["checks_passed"], work["hourly_pay"]) == (1, 1, 6.0)
+
+
+def test_an_answer_to_a_promoted_check_is_graded_and_does_not_count(cli, write, corpus, ready):
+    corpus.imports.truth(write("t.csv", "item,label\nid-1,yes\n"))
+    cli("checks promote id-1")
+    cli("checks retire known-1 known-2")
+    cli("round create one --answers 1", "--where", "text=real text 2")
+    cli("hits plan one --checks 1")
+    cli("hits export one b1")
+    answer("b1", {"ann": right})
+    cli("import annotations results.csv")
+    assert list(corpus.annotations()["item"]) == ["id-2"]
+    assert cli("hits status one --json").json["work"]["checks_passed"] == 1

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from corpusmith.core.errors import StateError, UsageError, listed, quoted
+from corpusmith.core.labels import as_number
 from corpusmith.core.layer import Layer
 from corpusmith.corpus.check_results import CheckResults, check_results
 from corpusmith.corpus.crowdwork.terms import Terms
@@ -193,5 +194,6 @@ class Ledger:
 def _tariff_of(entry: Assignment) -> Tariff:
     """Of a batch planned elsewhere, only MTurk's file says enough to tell the fee."""
     details = entry.details if isinstance(entry.details, dict) else {}
-    most = str(details.get("MaxAssignments", "")).strip()
-    return tariff("mturk", int(most)) if "Reward" in details and most.isdecimal() else Tariff()
+    if "HITId" not in details or "Reward" not in details:
+        return Tariff()
+    return tariff("mturk", int(as_number(details.get("MaxAssignments")) or 1))

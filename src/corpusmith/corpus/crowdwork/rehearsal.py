@@ -59,6 +59,8 @@ def rehearse(
         count = counted(len(unknown), "item")
         raise DataError(f"{truth} has no label for {count} of the batch: {listed(unknown, 5)}.")
     checks = {check.item_id: str(check.accepted[0]) for check in ledger.check_results[0].checks}
+    if any(check and item not in checks for hit in hits for item, check in hit.slots):
+        raise StateError(f"{batch_file} has checks whose import was undone. Plan the batch again.")
     slots = [
         [(checks[item] if check else right[names[item]], check) for item, check in hit.slots]
         for hit in hits

@@ -61,6 +61,9 @@ def advice(
         and (pattern in identity or 2 * sum(" " in cell for cell in own) > len(own))
     ]
 
+    numbered = _families(cells).values()  # `term1` is a text only together with `term2`
+    texts = [p for own in numbered if set(own.values()) & set(texts) for p in own.values()]
+
     words = ["corpusmith", "import", role, source.name]
     words += [word for p in identity for word in ("--column", f"item={p}")]
     words += ["--column", f"label={label}"] * (role != "items")
@@ -85,6 +88,7 @@ def advice(
         f"  Answers: {_shown(asked if slotted else questions)}",
         f"This takes it as {reading}. Check that it does what you mean:",
         f"  {shlex.join(words)}",
+        "Add your --db, if any, and a --round if the store has rounds.",
     ]
     if not slotted and (twins := [p for p in _families(inputs) if SLOT in p]):
         lines.append(

@@ -45,7 +45,7 @@ def assignment_columns(source: Source, table: Table) -> dict[str, Column]:
 
 def moment(cell: Any, findings: Findings) -> Any:
     """`Sun Nov 01 01:59:30 PDT 2020` in seconds since 1970. Any other cell stays as it is."""
-    parts = _TIME.fullmatch(cell.strip()) if isinstance(cell, str) else None
+    parts = _TIME.fullmatch(" ".join(cell.split())) if isinstance(cell, str) else None
     if not parts:
         return cell
     month, day, hour, minute, second, zone, year = parts.groups()
