@@ -44,7 +44,9 @@ class Exports(Workflow):
         """Every item with its texts and metadata."""
         with self._store.reading() as tx:
             items = read_items(tx, all_item_ids(tx))
-        return _written(out, Export("items", items, np.arange(len(items))), format, spreadsheet)
+            scheme = tuple(read_scheme(tx).layers.values())
+        export = Export("items", items, np.arange(len(items)), scheme=scheme)
+        return _written(out, export, format, spreadsheet)
 
     def annotations(
         self,

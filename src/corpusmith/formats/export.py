@@ -16,6 +16,7 @@ class Export:
 
     `answers` holds each row's answer, or None, for each of `layers`: one layer, or a span layer
     and then a relation layer over it. `columns` are the other native fields that have values.
+    `scheme` is the questions to be asked of exported items, for formats that set up a tool.
     """
 
     role: str
@@ -24,6 +25,7 @@ class Export:
     layers: tuple[Layer, ...] = ()
     answers: tuple[Objects, ...] = ()
     columns: Mapping[str, Objects | list[Any]] = field(default_factory=dict)
+    scheme: tuple[Layer, ...] = ()
 
     def __len__(self) -> int:
         return len(self.item)
