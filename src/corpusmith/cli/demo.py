@@ -40,8 +40,11 @@ def demo(
                 if run(shlex.split(command)):
                     raise StateError(f"The demo stopped at `corpusmith {command}`.")
     place = visible(shlex.quote(str(folder)))
-    out.print(f"\nEverything is in {place}. To go on from here:", soft_wrap=True)
-    out.print(f"  cd {place}\n  corpusmith status", soft_wrap=True)
+    out.print(
+        f"\nEverything is in {place}. Open report.html there in a browser. To work through the "
+        f"queue on a page:\n  cd {place}\n  corpusmith serve --guidelines reviews/guidelines.md",
+        soft_wrap=True,
+    )
 
 
 @contextlib.contextmanager

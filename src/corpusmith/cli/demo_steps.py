@@ -9,8 +9,12 @@ class Step(NamedTuple):
     commands: tuple[str, ...]
 
 
-_SYSTEMS = " ".join(f"reviews/predictions/{name}.csv" for name in ("strong", "close", "weak"))
-_NOTICES = "--db notices.db"
+def _in(store: str, *commands: str) -> tuple[str, ...]:
+    return tuple(f"{command} --db {store}" for command in commands)
+
+
+_SYSTEMS = {name: f"reviews/predictions/{name}.csv" for name in ("strong", "close", "weak")}
+_TEST = "--release v1 --part test"
 
 STEPS = (
     Step(
@@ -26,42 +30,82 @@ STEPS = (
     ),
     Step(
         "Measure agreement",
-        "Every figure comes with an interval, and a signature that lets a reader repeat it.",
-        ("agreement",),
+        "Every figure comes with an interval, and a signature that lets a reader repeat it. "
+        "Breaking it down shows what to fix in the guidelines.",
+        ("agreement --by label",),
     ),
     Step(
         "Decide the truth",
-        "A tie stays open for a person to decide. It is never settled by the order of the rows.",
-        ("adjudicate --method majority", "status"),
+        "Models of the annotators settle most items. What stays doubtful is queued for a person, "
+        "whose decisions no rerun replaces.",
+        (
+            "adjudicate",
+            "queue list --limit 5",
+            "explain r131",
+            'decide r131 --label negative --as demo --reason "a complaint, worded as praise"',
+        ),
     ),
     Step(
         "Split and release",
-        "A release freezes the items, their truth and the split, so scores against it never shift.",
+        "Reviews of one thing stay in one part. A release freezes the items, their truth and the "
+        "split, so scores against it never shift.",
         (
-            "split create main --parts train=0.6,dev=0.1,test=0.3 --stratify sentiment",
+            "split create main --parts train=0.6,dev=0.1,test=0.3 --stratify sentiment "
+            "--group source",
             "release create v1 --split main --out v1",
         ),
     ),
     Step(
         "Score systems",
-        "A higher score is not yet a better system: compare says which differences are real.",
+        "A higher score is not yet a better system: the tests say which differences are real.",
         (
-            "score reviews/predictions/strong.csv --release v1 --part test",
-            f"compare {_SYSTEMS} --release v1 --part test",
+            f"score {_SYSTEMS['strong']} {_TEST}",
+            f"compare {' '.join(_SYSTEMS.values())} {_TEST}",
+            *(f"submissions add {file} {_TEST} --name {name}" for name, file in _SYSTEMS.items()),
+            f"leaderboard {_TEST}",
         ),
     ),
     Step(
         "Spans and relations",
         "The same commands serve every kind of layer. This corpus gets a store of its own.",
-        (
-            f"init --scheme notices/scheme.toml {_NOTICES}",
-            f"import items notices/items.jsonl {_NOTICES}",
-            f"import annotations notices/annotations.jsonl {_NOTICES}",
-            f"adjudicate --layer entities --method majority {_NOTICES}",
-            f"adjudicate --layer relations --method majority {_NOTICES}",
-            f"export truth notices-truth.jsonl {_NOTICES}",
-            "score notices/predictions/strong.jsonl notices/predictions/weak.jsonl "
-            "--gold notices/intended.jsonl",
+        _in(
+            "notices.db",
+            "init --scheme notices/scheme.toml",
+            "import items notices/items.jsonl",
+            "import annotations notices/annotations.jsonl",
+            "agreement --layer entities",
+            "adjudicate --layer entities",
+            "adjudicate --layer relations",
+            "export truth notices-truth.jsonl",
         ),
+    ),
+    Step(
+        "Crowd work",
+        "A simulated crowd of 12 answers HITs with hidden checks. The two bad workers are found, "
+        "and their work is rejected and redone.",
+        _in(
+            "crowd.db",
+            "init --scheme reviews/scheme.toml",
+            "import items reviews/items.csv",
+            "import checks reviews/checks.csv",
+            "round create main --answers 3",
+            "hits plan main --reward 0.20 --minutes 2",
+            "hits export main crowd/batch-1",
+            "hits simulate crowd/batch-1 crowd/results-1.csv --truth reviews/intended.csv "
+            "--workers 12 --bad 2",
+            "import annotations crowd/results-1.csv",
+            "workers screen --apply",
+            "hits review main --reject-excluded --out crowd/review --apply",
+            "hits top-up main --seed 1",
+            "hits export main crowd/batch-2",
+            "hits simulate crowd/batch-2 crowd/results-2.csv --truth reviews/intended.csv",
+            "import annotations crowd/results-2.csv",
+            "hits status main",
+        ),
+    ),
+    Step(
+        "Share it",
+        "The report is one file for a supervisor or a reviewer, and ends with a methods paragraph.",
+        ("report report.html", "status"),
     ),
 )

@@ -1,5 +1,6 @@
 """The options that many commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -25,6 +26,20 @@ Actor = Annotated[
 Reason = Annotated[str | None, Option("--reason", metavar="TEXT", help="Why, for the record.")]
 Markdown = Annotated[bool, Option("--markdown", help="Print Markdown.")]
 Latex = Annotated[bool, Option("--latex", help="Print LaTeX tables, for booktabs.")]
+
+
+def _plot_file(path: Path | None) -> Path | None:
+    if path:
+        from corpusmith.report.plots import format_of
+
+        format_of(path)
+    return path
+
+
+Plot = Annotated[
+    Path | None,
+    Option("--plot", metavar="FILE", callback=_plot_file, help="Also draw it: .svg, .pdf or .png."),
+]
 
 
 def comma_list(text: str | None) -> list[str]:

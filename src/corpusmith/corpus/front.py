@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from corpusmith.corpus.annotators import Annotators
     from corpusmith.corpus.checks import Checks
     from corpusmith.corpus.description import Description
+    from corpusmith.corpus.dossier import Dossier
     from corpusmith.corpus.exports import Exports
     from corpusmith.corpus.hits import Hits
     from corpusmith.corpus.imports import Imports
@@ -140,6 +141,19 @@ class Corpus:
         from corpusmith.corpus.description import describe
 
         return describe(self.store, layer, by, top)
+
+    def dossier(
+        self,
+        layers: Sequence[str] = (),
+        *,
+        pseudonyms: bool = False,
+        minimum: float | None = None,
+        seed: int = 0,
+    ) -> Dossier:
+        """All that the report shows. `report.page.writing.write_report` makes the page of it."""
+        from corpusmith.corpus.dossier import gather
+
+        return gather(self, layers, pseudonyms=pseudonyms, minimum=minimum, seed=seed)
 
     def items(self) -> pd.DataFrame:
         """Every item's texts and metadata, indexed by item."""

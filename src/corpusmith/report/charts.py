@@ -1,0 +1,164 @@
+"""Which charts show which result."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from corpusmith.agreement.pair_grid import PairGrid, pair_grid
+from corpusmith.report import plots
+from corpusmith.report.plots import Panel, heat_map, intervals, short
+
+if TYPE_CHECKING:
+    from corpusmith.agreement import Breakdown
+    from corpusmith.corpus.agreement import Assessment
+    from corpusmith.corpus.evaluation.bounds import Bound
+    from corpusmith.corpus.evaluation.leaderboard import Leaderboard
+    from corpusmith.corpus.evaluation.score import Scored
+    from corpusmith.screening.result import Screened, Worker
+    from corpusmith.splitting import Balance, StratumBalance
+
+MOST_ROWS = 30
+_VERDICTS = {
+    "keep": (plots.BLUE, "o"),
+    "watch": (plots.ORANGE, "s"),
+    "exclude": (plots.VERMILION, "X"),
+}
+
+
+def _axis(what: str, confidence: float) -> str:
+    return f"{what}, with {100 * confidence:g}% interval"
+
+
+def agreement_charts(result: Assessment) -> list[Panel]:
+    whole = result.coefficients
+    rows = [(figure.title, figure) for figure in whole.measures.values()]
+    panels = [intervals(f"Agreement on {whole.layer.name}", rows, _axis("value", whole.confidence))]
+    for name, part in result.breakdowns.items():
+        if part.total and name == "pair":
+            panels.append(pairs_chart(pair_grid(part)))
+        elif part.total and name != "item":
+            panels.append(breakdown_chart(part, whole.confidence))
+    return panels
+
+
+def breakdown_chart(part: Breakdown, confidence: float) -> Panel:
+    figure, title = next(iter(part.figures.items()))
+    rows = [(str(row[part.columns[0]]), row[figure]) for row in part.rows()]
+    cut = f" (the first {MOST_ROWS} of {len(rows):,})" if len(rows) > MOST_ROWS else ""
+    by = part.by.removeprefix("field:")
+    return intervals(f"Agreement by {by}{cut}", rows[:MOST_ROWS], _axis(title, confidence))
+
+
+def pairs_chart(grid: PairGrid) -> Panel:
+    if grid.annotators == len(grid.names):
+        return heat_map("Agreement of each pair", grid.values, grid.names, grid.title)
+    side = "annotators, ranked by agreement with the others"
+    title = f"Agreement among {grid.annotators:,} annotators, in bands"
+    return heat_map(title, grid.values, grid.names, grid.title, (side, side))
+
+
+def workers_chart(screened: Screened) -> Panel | None:
+    """Check accuracy against time; agreement and the number of answers stand in for either."""
+    workers = screened.workers
+    checked = 2 * sum(worker.checks_met > 0 for worker in workers) >= len(workers)
+    timed = 2 * sum(bool(worker.seconds) for worker in workers) >= len(workers)
+
+    def point(worker: Worker) -> tuple[float | None, float | None]:
+        quality = worker.check_accuracy if checked else worker.agreement
+        return (worker.seconds or None) if timed else worker.answers, quality.value
+
+    placed = [worker for worker in workers if None not in point(worker)]
+    if len(placed) < 3:
+        return None
+
+    def draw(axes: Any) -> None:
+        from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+
+        flagged = [worker for worker in placed if worker.verdict != "keep"]
+        for verdict, (colour, marker) in _VERDICTS.items():
+            if own := [point(worker) for worker in placed if worker.verdict == verdict]:
+                axes.scatter(
+                    *zip(*own, strict=True),
+                    color=colour,
+                    marker=marker,
+                    s=36 if len(own) < 60 else 16,
+                    alpha=0.85 if len(own) < 60 else 0.5,
+                    linewidths=0,
+                    label=f"{verdict} ({len(own):,})",
+                    rasterized=len(own) > 1500,
+                )
+        for worker in flagged if len(flagged) <= 6 else ():
+            offset = {"xytext": (6, -3), "textcoords": "offset points", "size": 8}
+            axes.annotate(short(worker.annotator, 16), point(worker), **offset)
+        axes.set(xscale="log", ylim=(-0.03, 1.05))
+        axes.set_xlabel("median seconds for an answer" if timed else "answers")
+        axes.set_ylabel("accuracy on checks" if checked else "agreement with the others")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+        axes.xaxis.set_minor_formatter(NullFormatter())
+        axes.margins(x=0.1)
+        axes.grid()
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+    return Panel("Annotators, by their screening verdict", 3.4, draw)
+
+
+def balance_chart(balance: Balance, stratum: StratumBalance) -> Panel:
+    """Each label's share in each part of the first repeat, beside its share of the whole."""
+    shown = sorted(np.argsort(stratum.whole, kind="stable")[::-1][:MOST_ROWS].tolist())
+    parts = [at for at, part in enumerate(balance.parts) if part.repeat == 1]
+    looks = [(plots.BLUE, "o"), (plots.ORANGE, "s"), (plots.GREEN, "^"), (plots.VERMILION, "v")]
+
+    def draw(axes: Any) -> None:
+        from matplotlib.ticker import PercentFormatter
+
+        rows, few = np.arange(len(shown)), len(parts) <= len(looks)
+        for place, at in enumerate(parts[:50]):
+            colour, marker = looks[place if few else 0]
+            name = short(balance.parts[at].name) if few else None if place else "each part"
+            shift = 0.18 * (place - (len(parts) - 1) / 2) if few else 0
+            shares = np.array(stratum.shares[at])[shown]
+            axes.scatter(shares, rows + shift, color=colour, marker=marker, s=22, label=name)
+        whole = np.array(stratum.whole)[shown]
+        axes.vlines(whole, rows - 0.38, rows + 0.38, color="black", lw=1, label="the whole")
+        axes.set_yticks(rows, [short(stratum.labels[at]) for at in shown])
+        axes.set(ylim=(len(shown) - 0.4, -0.6), xlim=(0, None))
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.tick_params(axis="y", length=0)
+        axes.grid(axis="x")
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+    return Panel(f"Shares of {stratum.name} in each part", max(1.8, 0.8 + 0.36 * len(shown)), draw)
+
+
+def _bound_rows(bounds: tuple[Bound, ...], metric: str) -> list[Any]:
+    from corpusmith.report.scores import bound_title
+
+    return [(bound_title(one), one.metrics[metric]) for one in bounds if metric in one.metrics]
+
+
+def leaderboard_chart(board: Leaderboard) -> Panel:
+    rows = [(f"{one.rank or '–'}. {one.name}", one.score) for one in board.entries[:MOST_ROWS]]
+    bounds = _bound_rows(board.bounds, board.metric)
+    title = f"Release {board.scope.release}, part {board.scope.part}"
+    title += f": the first {MOST_ROWS}" * (len(board.entries) > MOST_ROWS)
+    axis = _axis(board.metric, board.confidence)
+    return intervals(title, rows + bounds, axis, set_off=len(bounds))
+
+
+def score_charts(result: Scored) -> list[Panel]:
+    """The main metric of each system, and the confusion matrix of a single one."""
+    rows = [(system.name, system.metrics[result.metric]) for system in result.systems]
+    bounds = _bound_rows(result.bounds, result.metric)
+    axis = _axis(result.metric, result.confidence)
+    panels = [
+        intervals(f"Scores on {result.scope.layer}", rows + bounds, axis, set_off=len(bounds))
+    ]
+    confusion = getattr(result.systems[0], "confusion", None) if len(rows) == 1 else None
+    if confusion and len(confusion.labels) <= MOST_ROWS:
+        counts = confusion.to_frame().to_numpy(dtype=float)
+        sides = ("truth", "predicted")
+        panels.append(heat_map("Confusion matrix", counts, confusion.labels, "items", sides))
+    return panels

@@ -1,0 +1,86 @@
+"""What a reader of the report should look at first."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from corpusmith.core.errors import counted, listed, quoted
+from corpusmith.corpus.dossier import Dossier, LayerDossier
+from corpusmith.report.view import figure, interval
+
+
+class Concern(NamedTuple):
+    """`serious` ones bear on whether the figures can be used. `anchor` is the section to read."""
+
+    serious: bool
+    text: str
+    anchor: str
+
+
+def concerns(dossier: Dossier) -> list[Concern]:
+    found = []
+    for number, part in enumerate(dossier.layers):
+        where = f"{part.layer.name}: " if len(dossier.layers) > 1 else ""
+        found += [
+            Concern(serious, where + text, f"{topic}-{number}")
+            for serious, text, topic in _in_layer(part)
+        ]
+    for round in dossier.rounds:
+        if round.missing and not round.closed:
+            text = f"Round {quoted(round.name)} still lacks {counted(round.missing, 'answer')}."
+            found.append(Concern(False, text, "progress"))
+    for split in dossier.splits:
+        where = f"Split {quoted(split.name)}: "
+        found += [Concern(True, f"{where}{leak}", "splits") for leak in split.balance.leaks]
+        if gaps := [gap.label for stratum in split.balance.strata for gap in stratum.missing]:
+            found.append(Concern(False, f"{where}some part lacks {listed(gaps, 5)}.", "splits"))
+    return sorted(found, key=lambda concern: not concern.serious)
+
+
+def _in_layer(part: LayerDossier) -> Iterator[tuple[bool, str, str]]:
+    status = part.status
+    if status.stale:
+        yield (
+            True,
+            f"{counted(status.stale, 'decision')} stale: the answers or labels changed.",
+            "truth",
+        )
+    if status.undecided:
+        yield False, f"{counted(status.undecided, 'item')} with answers and no truth yet.", "truth"
+    if status.open:
+        yield False, f"{counted(status.open, 'item')} open, for a person to decide.", "truth"
+    if part.agreement:
+        yield from _in_agreement(part)
+    waiting = [w for w in (part.workers.workers if part.workers else ()) if not w.excluded]
+    for verdict, advice in (("exclude", "to exclude, and still counting"), ("watch", "to watch")):
+        if names := [worker.annotator for worker in waiting if worker.verdict == verdict]:
+            text = f"{counted(len(names), 'annotator')} {advice}: {listed(names, 5)}."
+            yield verdict == "exclude", text, "annotators"
+    if part.bad_checks:
+        yield False, f"{counted(part.bad_checks, 'check')} that good workers fail.", "annotators"
+    if status.stale_checks:
+        yield False, f"{counted(status.stale_checks, 'check')} with a retired label.", "annotators"
+
+
+def _in_agreement(part: LayerDossier) -> Iterator[tuple[bool, str, str]]:
+    assert part.agreement
+    headline, gate = part.agreement.coefficients.headline, part.agreement.gate
+    if headline.value is None:
+        yield True, f"{headline.title} is undefined: {headline.undefined}.", "agreement"
+        return
+    if gate and not gate.passed:
+        yield True, " ".join(gate.failures), "agreement"
+    elif headline.low is not None and headline.low <= 0:
+        text = f"{headline.title} is {figure(headline.value, 2)} {interval(headline, 2)}"
+        yield True, f"{text}, which cannot be told from no agreement.", "agreement"
+    labels = part.agreement.breakdowns.get("label")
+    if labels and headline.low is not None:
+        name = next(iter(labels.figures))
+        weak = [
+            f"{quoted(row['label'])} ({figure(row[name].value, 2)})"
+            for row in labels.rows()
+            if row[name].high is not None and row[name].high < headline.low
+        ]
+        if weak:
+            more = f" and {len(weak) - 5:,} more" if len(weak) > 5 else ""
+            text = f"Agreement on {', '.join(weak[:5])}{more} is clearly below the whole's"
+            yield False, f"{text} ({figure(headline.value, 2)}).", "agreement"

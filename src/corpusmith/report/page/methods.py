@@ -1,0 +1,131 @@
+"""A methods paragraph, with figures and citations, to adapt for a paper."""
+
+import re
+from typing import NamedTuple
+
+from corpusmith.aggregation import METHODS
+from corpusmith.agreement import MEASURES
+from corpusmith.core.errors import counted
+from corpusmith.core.version import __version__
+from corpusmith.corpus.dossier import Dossier, LayerDossier
+from corpusmith.corpus.evaluation.leaderboard import Leaderboard
+from corpusmith.corpus.splits import SplitReport
+from corpusmith.report.comparisons import method
+from corpusmith.report.view import figure, interval
+from corpusmith.significance import PAIRED_TESTS
+
+
+class Methods(NamedTuple):
+    paragraph: str
+    references: list[str]
+
+
+class _Citing:
+    """Gives `(Cohen, 1960)` for the text, and keeps the whole citation for the list."""
+
+    def __init__(self) -> None:
+        self.references: set[str] = set()
+
+    def __call__(self, *citations: str | None) -> str:
+        works = [work for citation in citations if citation for work in citation.split("; ")]
+        self.references.update(works)
+        brief = [re.sub(r" \((\d{4}\w?)\).*", r", \1", work) for work in works]
+        return f" ({'; '.join(brief)})" if brief else ""
+
+
+def methods(dossier: Dossier) -> Methods:
+    cite = _Citing()
+    sentences = [text for part in dossier.layers for text in _layer(part, cite)]
+    sentences += [_split(split) for split in dossier.splits]
+    sentences += [_board(board, cite) for board in dossier.leaderboards]
+    sentences.append(f"All figures were computed with corpusmith {__version__}.")
+    return Methods(" ".join(sentences), sorted(cite.references))
+
+
+def _and(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def _layer(part: LayerDossier, cite: _Citing) -> list[str]:
+    sentences, layer = [], part.layer
+    if part.agreement:
+        whole = part.agreement.coefficients
+        labels = f" ({', '.join(layer.active)})" if 0 < len(layer.active) <= 8 else ""
+        sentences.append(
+            f"For {layer.name}{labels}, {counted(whole.annotators, 'annotator')} gave "
+            f"{counted(whole.annotations, 'answer')} to {counted(whole.items, 'item')}"
+            + (f", not counting {whole.dropped:,} with a single answer." if whole.dropped else ".")
+        )
+        if gone := sum(
+            worker.excluded for worker in (part.workers.workers if part.workers else ())
+        ):
+            sentences.append(
+                f"The answers of a further {counted(gone, 'annotator')} were excluded."
+            )
+        figures = [
+            f"{one.title[0].lower() + one.title[1:] if one.measure == 'percent' else one.title} "
+            f"{figure(one.value, 3)} {interval(one, 3)}"
+            + cite(None if one.measure == "percent" else MEASURES[one.measure].citation)
+            for one in whole.leading.values()
+            if one.value is not None
+        ]
+        if figures:
+            sentences.append(
+                f"Agreement, with {100 * whole.confidence:g}% intervals over items, "
+                f"was {_and(figures)}."
+            )
+    ways = [f"{count:,} {_way(name, part, cite)}" for name, count in part.decided_by.items()]
+    if ways:
+        left = [
+            f"{n:,} {what}"
+            for what, n in (("left open", part.status.open), ("excluded", part.status.excluded))
+            if n
+        ]
+        sentences.append(
+            f"The truth for {layer.name} was set for {counted(part.status.resolved, 'item')}: "
+            f"{_and(ways)}" + (f", with {_and(left)}." if left else ".")
+        )
+    return sentences
+
+
+def _way(name: str, part: LayerDossier, cite: _Citing) -> str:
+    if name not in METHODS:
+        return (
+            "by hand" if name == "manual" else "from a file" if name == "imported" else f"by {name}"
+        )
+    run = part.adjudication
+    if name == "auto" and run and run.method == "auto":
+        used = [
+            m.citation for m in METHODS.values() if re.search(rf"\b{m.name}\b", run.chosen, re.I)
+        ]
+        return f"by corpusmith's automatic method, which chose {run.chosen}{cite(*used)}"
+    return f"by the {name} method{cite(METHODS[name].citation)}"
+
+
+def _split(split: SplitReport) -> str:
+    parts = [part for part in split.balance.parts if part.repeat == 1]
+    sizes = _and([f"{part.name} ({part.items:,})" for part in parts]) if len(parts) <= 6 else None
+    worst = split.balance.worst_deviation
+    how = split.recipe.describe().rstrip(".")
+    return (
+        f"The split {split.name} divides {counted(split.balance.items, 'item')} into "
+        f"{sizes or counted(len(parts), 'part')} ({how[0].lower()}{how[1:]})"
+        + (
+            f"; label shares differ from the whole's by at most {100 * worst:.2f} points."
+            if worst
+            else "."
+        )
+    )
+
+
+def _board(board: Leaderboard, cite: _Citing) -> str:
+    text = (
+        f"We scored {counted(len(board.entries), 'system')} by {board.metric} on the "
+        f"{counted(board.items, 'item')} of part {board.scope.part} "
+        f"of release {board.scope.release}"
+    )
+    if not board.comparison.pairs:
+        return f"{text}."
+    title, _, rest = method(board.comparison).partition(", ")
+    citation = cite(PAIRED_TESTS[board.comparison.test].citation)
+    return f"{text}, and compared them with a {title[0].lower()}{title[1:]}{citation}, {rest}"

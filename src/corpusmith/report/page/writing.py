@@ -1,0 +1,70 @@
+"""Filling the report's template, and saving it with its plots."""
+
+import base64
+import re
+from dataclasses import dataclass
+from datetime import date
+from importlib.resources import files
+from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined
+
+from corpusmith.core import progress
+from corpusmith.core.errors import counted
+from corpusmith.core.version import __version__
+from corpusmith.corpus.dossier import Dossier
+from corpusmith.formats.destination import replacing
+from corpusmith.report import plots, span_lanes
+from corpusmith.report.page.attention import concerns
+from corpusmith.report.page.methods import methods
+from corpusmith.report.page.sections import sections
+
+
+@dataclass(frozen=True)
+class WrittenReport:
+    path: str
+    bytes: int
+    attention: tuple[str, ...]
+    plots: tuple[str, ...]
+    methods: str
+
+
+def write_report(
+    dossier: Dossier,
+    out: str | Path,
+    *,
+    title: str | None = None,
+    plots_in: str | Path | None = None,
+    plot_format: str = "pdf",
+) -> WrittenReport:
+    """Write the page, and with `plots_in` also each of its plots as a file in that folder."""
+    plots.format_of(f"plot.{plot_format}")
+    body, attention, paragraph = sections(dossier), concerns(dossier), methods(dossier)
+    resources, status = files("corpusmith.report.page"), dossier.status
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    with progress.task("Drawing the report"):
+        page = environment.from_string(resources.joinpath("report.html").read_text("utf-8")).render(
+            title=title or f"Corpus report: {Path(status.store).stem}",
+            summary=f"{counted(status.items - status.check_items, 'item')}, "
+            f"{counted(status.annotators, 'annotator')}"
+            + " under pseudonyms" * dossier.pseudonyms
+            + f". Made on {date.today().isoformat()} by corpusmith {__version__}.",
+            style=resources.joinpath("report.css").read_text("utf-8") + span_lanes.style(),
+            attention=attention,
+            sections=body,
+            anchors={section.anchor for section in body},
+            methods=paragraph,
+            kind_of=lambda block: type(block).__name__,
+            image=lambda panel: base64.b64encode(plots.rendered([panel], "svg")).decode(),
+        )
+        panels = [b for section in body for b in section.blocks if isinstance(b, plots.Panel)]
+        saved = []
+        for number, panel in enumerate(panels if plots_in else (), start=1):
+            name = "-".join(re.findall("[a-z0-9]+", panel.title.lower()))[:60]
+            saved.append(str(Path(plots_in or "") / f"{number:02}-{name}.{plot_format}"))
+            plots.save([panel], saved[-1])
+    content = page.encode(errors="replace")
+    with replacing(out) as draft:
+        draft.write_bytes(content)
+    texts = tuple(concern.text for concern in attention)
+    return WrittenReport(str(out), len(content), texts, tuple(saved), paragraph.paragraph)
