@@ -10,13 +10,24 @@ from typer import Argument, Option
 
 from corpusmith.agreement import MEASURES, Options
 from corpusmith.agreement.study import RESAMPLES
-from corpusmith.cli.options import DEFAULT_DB, Confidence, Db, Json, Latex, Markdown, Rounds, Seed
+from corpusmith.cli.options import (
+    DEFAULT_DB,
+    Confidence,
+    Db,
+    Json,
+    Latex,
+    Markdown,
+    Plot,
+    Rounds,
+    Seed,
+)
 from corpusmith.cli.output import emit
 from corpusmith.cli.reading import ANNOTATIONS, reads_files
 from corpusmith.core.errors import GateError, StateError, UsageError
 from corpusmith.corpus.agreement import BREAKDOWNS
 from corpusmith.corpus.front import Corpus
 from corpusmith.formats.options import ReadOptions
+from corpusmith.report import charts, plots
 from corpusmith.report.agreement import agreement_view
 
 Files = Annotated[
@@ -87,6 +98,7 @@ def agreement(
     as_json: Json = False,
     markdown: Markdown = False,
     latex: Latex = False,
+    plot: Plot = None,
     *,
     reading: ReadOptions,
 ) -> None:
@@ -115,6 +127,8 @@ def agreement(
             **options,
         )
     result = replace(result, notes=(*notes, *result.notes))
+    if plot:
+        plots.save(charts.agreement_charts(result), plot)
     emit(result, partial(agreement_view, top=top or None), as_json, markdown=markdown, latex=latex)
     if result.verification and not result.verification.agrees:
         raise StateError("The two values of α differ. Trust neither, and please report this.")

@@ -35,6 +35,12 @@ STEPS = (
         ("agreement --by label",),
     ),
     Step(
+        "Try a model as an annotator",
+        "A model's answers stay out of agreement and truth. The alt-test says whether it could "
+        "stand in for the humans.",
+        ("import annotations reviews/model.csv --annotator-kind model", "alt-test sim-model"),
+    ),
+    Step(
         "Decide the truth",
         "Models of the annotators settle most items. What stays doubtful is queued for a person, "
         "whose decisions no rerun replaces.",
@@ -47,11 +53,10 @@ STEPS = (
     ),
     Step(
         "Split and release",
-        "Reviews of one thing stay in one part. A release freezes the items, their truth and the "
-        "split, so scores against it never shift.",
+        "A release freezes the items, their truth and the split, so scores against it never shift. "
+        "With --group source, the reviews of one thing would stay in one part.",
         (
-            "split create main --parts train=0.6,dev=0.1,test=0.3 --stratify sentiment "
-            "--group source",
+            "split create main --parts train=0.6,dev=0.1,test=0.3 --stratify sentiment",
             "release create v1 --split main --out v1",
         ),
     ),
