@@ -9,9 +9,11 @@ import numpy as np
 from corpusmith.core.arrays import Bools, Floats, Ints, Objects, combine, objects
 from corpusmith.core.judgements import Judgements
 from corpusmith.screening import habits, skill
-from corpusmith.screening.grading import Key, blind_pass_rates
+from corpusmith.screening.grading import Key, blind_pass_rates, near_best
 from corpusmith.screening.peers import Peers, compare_with_peers
 from corpusmith.screening.skill import Skills
+
+_PASSABLE = 0.3  # the skill on checks that the best workers must show
 
 T = TypeVar("T", Peers, habits.Favourites)
 
@@ -34,6 +36,8 @@ class Evidence:
     met: Ints
     distinct_checks: Floats
     """The checks met, a repeated one counting as the square root of its meetings."""
+    passable: bool
+    """False when hardly anyone beats guessing on the checks, which then count for nothing."""
     check_chance: Floats
     on_checks: Skills
     peers: Peers
@@ -62,7 +66,10 @@ def gather(
         score, chance = (
             np.bincount(worker, weight * x, size) / trials for x in (graded.passed, blind)
         )
-    on_checks = skill.assess(score, chance, 1 - chance, trials, usual=0.8)
+    best = near_best((score - chance) / np.maximum(1 - chance, 1e-9), trials)
+    passable = best >= _PASSABLE
+    trials *= passable
+    on_checks = skill.assess(score, chance, 1 - chance, trials, min(0.8, max(best, _PASSABLE)))
 
     trust = np.minimum(1, 2 * (1 - skill.probability(on_checks.against)))
     peers = compare_with_peers(judgements, heard, trust[: len(judgements.annotators)], seed)
@@ -75,6 +82,7 @@ def gather(
         np.bincount(worker[graded.passed], minlength=size),
         np.bincount(worker, minlength=size),
         trials,
+        passable,
         chance,
         on_checks,
         peers,

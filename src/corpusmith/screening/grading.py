@@ -15,6 +15,7 @@ GOOD_SHARE = 2 / 3
 """A worker who passes this share of their other checks is good enough to judge a check."""
 FEWEST_FAILING = 3
 """Fewer good workers than this cannot make a check bad."""
+_ENOUGH_CHECKS = 4
 _TRUST = (1.6, 2.0)  # passes and checks that everyone starts with, so a newcomer counts as good
 
 
@@ -94,21 +95,32 @@ def blind_pass_rates(layer: Layer, keys: Sequence[Key], values: Objects) -> Floa
     return np.array([rates[key.accepted, key.tolerance, key.min_f1] for key in keys], dtype=float)
 
 
+def near_best(score: Floats, checks: Floats | Ints) -> float:
+    """The score that a tenth of the workers reach, or 1 if too few have met enough checks."""
+    known = score[(checks >= _ENOUGH_CHECKS) & ~np.isnan(score)]
+    return float(np.quantile(known, 0.9, method="higher")) if len(known) >= FEWEST_FAILING else 1.0
+
+
 def standing(check: Ints, worker: Ints, passed: Bools, trusted: Bools, usable: Bools) -> Standing:
     """How good workers fare on each check. A worker who met it several times has one voice.
 
     `trusted` is false for the rows of workers who are known to be bad, and `usable` for the
     checks that can say nothing about a worker. A second pass judges the workers without the
-    checks that the first found bad.
+    checks that the first found bad. If hardly anyone does well, the checks are no way to tell
+    good workers, and everyone trusted has a voice.
     """
     _, first, pair = np.unique(combine(check, worker), return_index=True, return_inverse=True)
     share = np.bincount(pair, passed) / np.bincount(pair)
     check, worker, trusted = check[first], worker[first], trusted[first]
 
+    met = np.bincount(worker, usable[check])
+    best = near_best(np.bincount(worker, share * usable[check]) / np.maximum(met, 1), met)
+    bar = GOOD_SHARE if best >= GOOD_SHARE else 0.0
+
     def judged(telling: Bools) -> Standing:
         weight = telling[check].astype(float)
         right, seen = (_of_the_rest(worker, amount) for amount in (share * weight, weight))
-        good = trusted & ((right + _TRUST[0]) / (seen + _TRUST[1]) >= GOOD_SHARE)
+        good = trusted & ((right + _TRUST[0]) / (seen + _TRUST[1]) >= bar)
         voices = (check[good], check[good & (share < 0.5)])
         return Standing(*(np.bincount(rows, minlength=len(usable)) for rows in voices))
 

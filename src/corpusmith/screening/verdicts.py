@@ -96,7 +96,7 @@ def _worker(
         passed,
         met,
         _wilson(passed / met, met, z) if met else Estimate(None, undefined="they met no check"),
-        float(evidence.on_checks.expected[at]) if met else None,
+        float(evidence.on_checks.expected[at]) if met and evidence.passable else None,
         compared,
         _wilson(float(peers.agreement[at]), float(peers.trials[at]), z)
         if compared
@@ -113,7 +113,7 @@ def _reasons(evidence: Evidence, weighed: _Weighed, at: int, favourite: str | No
     """What speaks against the worker, the weightiest first, and then what speaks for them."""
     peers, top = evidence.peers, evidence.favourites
     found: list[tuple[float, str]] = []
-    if met := int(evidence.met[at]):
+    if (met := int(evidence.met[at])) and evidence.passable:
         sentence = (
             f"Passed {evidence.passed[at]:,} of {counted(met, 'check')} "
             f"({evidence.passed[at] / met:.0%}); the usual worker passes "
@@ -163,6 +163,11 @@ def _notes(evidence: Evidence) -> list[str]:
             "can be judged. Add checks, or have some items answered twice."
         ]
     notes = []
+    if not evidence.passable:
+        notes.append(
+            "Hardly anyone does better on the checks than guessing would, so they are held against "
+            "nobody. Look at their answers, and at their tolerance or F1."
+        )
     if not checked:
         notes.append("There are no answers to checks, so accuracy is judged by agreement alone.")
     if not compared:
