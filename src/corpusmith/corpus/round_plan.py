@@ -1,5 +1,6 @@
 """Dealing a round's items to named annotators, and writing their files."""
 
+import shlex
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -10,7 +11,9 @@ import numpy as np
 from corpusmith.core.arrays import Ints, combine
 from corpusmith.core.errors import StateError, UsageError, choose, listed, quoted
 from corpusmith.core.layer import Layer
-from corpusmith.formats.round_sheet import NONE, answer_fields, file_stems, write_sheet
+from corpusmith.formats.round_sheet import NONE, answer_fields, write_sheet
+from corpusmith.formats.tools.file_names import file_names
+from corpusmith.formats.tools.label_studio_export import write_tasks
 from corpusmith.planning.dealing import deal
 from corpusmith.store.annotators import Annotator, add_annotators, read_roster
 from corpusmith.store.items import read_items
@@ -25,7 +28,8 @@ from corpusmith.store.rounds import (
 from corpusmith.store.scheme import read_scheme
 from corpusmith.store.transaction import Transaction
 
-FORMATS = {"csv": "csv", "tsv": "tsv", "xlsx": "xlsx", "jsonl": "jsonl"}
+LABEL_STUDIO = "label-studio"
+FORMATS = {"csv": "csv", "tsv": "tsv", "xlsx": "xlsx", "jsonl": "jsonl", LABEL_STUDIO: "json"}
 """Format -> the extension of its files."""
 
 
@@ -74,7 +78,7 @@ def plan_round(
     dealt = deal(len(ids), len(people), answers=round.answers, overlap=overlap, seed=seed)
     _record(tx, round, np.array([p.id for p in people])[dealt.annotator], ids[dealt.item])
 
-    paths = [out / f"{stem}.{extension}" for stem in file_stems([p.name for p in people])]
+    paths = [out / f"{stem}.{extension}" for stem in file_names(p.name for p in people).values()]
     if there := [path for path in paths if path.exists()]:
         raise StateError(
             f"{there[0]} exists already, and may hold someone's answers. Choose another --out."
@@ -84,7 +88,10 @@ def plan_round(
     with ExitStack() as undo:
         for at, (person, path) in enumerate(zip(people, paths, strict=True)):
             own = np.sort(dealt.item[dealt.annotator == at])
-            write_sheet(path, items.take(own), layers, person.name, round.name, format)
+            if format == LABEL_STUDIO:
+                undo.callback(write_tasks(path, items.take(own), layers).unlink)
+            else:
+                write_sheet(path, items.take(own), layers, person.name, round.name, format)
             undo.callback(path.unlink)
             sheets.append(Sheet(person.name, str(path), len(own), int((takers[own] > 1).sum())))
         undo.pop_all()
@@ -99,7 +106,7 @@ def plan_round(
         dealt.shared,
         dealt.answers,
         tuple(sheets),
-        tuple(_instructions(layers)),
+        tuple(_for_label_studio(round) if format == LABEL_STUDIO else _instructions(layers)),
         tuple(notes),
     )
 
@@ -135,6 +142,14 @@ def _record(tx: Transaction, round: Round, annotator: Ints, item: Ints) -> None:
             f"Round {quoted(round.name)} has been dealt in another way. To write its files again, "
             "give the same --annotators, --overlap and --seed. To deal anew, create another round."
         )
+
+
+def _for_label_studio(round: Round) -> list[str]:
+    return [
+        "Give each person a project, with their tasks and the labelling config (.xml) beside them.",
+        "Import its JSON export with `corpusmith import annotations FILE --annotator NAME "
+        f"--round {shlex.quote(round.name)}`.",
+    ]
 
 
 def _instructions(layers: Sequence[Layer]) -> list[str]:

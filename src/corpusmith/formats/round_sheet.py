@@ -6,7 +6,6 @@ in which a blank label set is an answer, and it outlives what a spreadsheet does
 
 import json
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -31,20 +30,6 @@ NONE = "none"
 """What to write for an answer of no labels or no spans, since a blank cell is not yet answered."""
 
 _OWN = ("item", "annotator", "round", "seconds", KEY)
-_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
-
-
-def file_stems(names: Sequence[str]) -> list[str]:
-    """A file name for each person that is safe, and differs from the rest, on any system."""
-    stems: dict[str, str] = {}
-    for name in names:
-        plain = re.sub(r"[^\w.@+-]+", "_", name)[:50].strip("._-") or "annotator"
-        plain = stem = f"_{plain}" if _DEVICES.fullmatch(plain) else plain
-        number = 1
-        while stem.casefold() in stems:
-            stem = f"{plain}-{(number := number + 1)}"
-        stems[stem.casefold()] = stem
-    return list(stems.values())
 
 
 def answer_fields(layers: Sequence[Layer]) -> dict[str, str]:
