@@ -152,3 +152,16 @@ def test_a_stores_own_export_adds_nothing_to_it(corpus, write, format):
     corpus.exports.annotations(OUT[format], format=format)
     again = corpus.imports.annotations(OUT[format])
     assert (again.added, again.unchanged) == ({}, {"annotations": 2})
+
+
+def test_exported_items_come_with_the_schemes_questions(corpus, cli, write, folder):
+    corpus.imports.items(write("items.csv", "item,text\n1,Ada\n"))
+    cli("layer add names --kind span --labels PER,LOC")
+    cli("layer add mood --kind label --labels glad,sad")
+    corpus.exports.items("tasks.json", format="label-studio")
+    corpus.exports.items("out", format="brat")
+    config = (folder / "tasks.xml").read_text()
+    assert '<Labels name="names" toName="text">' in config
+    assert '<Choice value="sad" />' in config
+    assert (folder / "out/annotation.conf").read_text().startswith("[entities]\nPER\nLOC\n[rel")
+    assert (folder / "out/1.ann").read_text() == ""

@@ -68,19 +68,23 @@ def _standoff(row: Row, out: Outgoing) -> str:
 
 
 def _settings(export: Export) -> dict[str, str]:
-    if not export.layers:
+    layers = export.layers or export.scheme
+    labels = {
+        kind: dict.fromkeys(name for layer in layers if layer.kind == kind for name in layer.labels)
+        for kind in ("span", "relation")
+    }
+    if not labels["span"]:
         return {}
-    labels = {layer.kind: layer.labels for layer in export.layers}
     sections = [
         "[entities]",
         *map(type_name, labels["span"]),
         "[relations]",
         "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>",
-        *(f"{type_name(n)}\tArg1:<ENTITY>, Arg2:<ENTITY>" for n in labels.get("relation", ())),
+        *(f"{type_name(n)}\tArg1:<ENTITY>, Arg2:<ENTITY>" for n in labels["relation"]),
         "[events]",
         "[attributes]",
     ]
-    every = (name for layer in export.layers for name in layer.labels)
+    every = labels["span"] | labels["relation"]
     shown = [
         f"{type_name(n)} | {n}" for n in every if " " in n and n.isprintable() and "|" not in n
     ]

@@ -108,7 +108,7 @@ def _write(path: Path, export: Export) -> list[str]:
             # Not `completed_by`: Label Studio refuses users that it does not know.
             who = {"annotator": row.annotator} if row.annotator else {"ground_truth": True}
             task.setdefault("annotations", []).append({**who, "result": _results(row, out, tags)})
-    config = labelling_config(export.layers, list(export.items.texts))
+    config = labelling_config(export.layers or export.scheme, list(export.items.texts))
     beside = _save(path, list(tasks.values()), config)
     if "annotator" in export.columns:
         out.say("Label Studio will credit every annotation to the user who imports the file.")

@@ -45,7 +45,7 @@ class Outgoing:
                     f"{tool} cannot hold {quoted(layer.name)}, a {layer.kind} layer. "
                     "Choose another --layer or --format."
                 )
-        on = export.layers[0].on if export.layers else None
+        on = next((layer.on for layer in export.layers or export.scheme if layer.on), None)
         names = list(export.items.texts)
         on = on or ("text" if "text" in names or not names else names[0])
         if one_text and (others := [name for name in names if name != on]):
