@@ -64,14 +64,19 @@ def workers_chart(screened: Screened) -> Panel | None:
     workers = screened.workers
     checked = 2 * sum(worker.checks_met > 0 for worker in workers) >= len(workers)
     timed = 2 * sum(bool(worker.seconds) for worker in workers) >= len(workers)
+    quality = "accuracy on checks" if checked else "agreement with the others"
 
     def point(worker: Worker) -> tuple[float | None, float | None]:
-        quality = worker.check_accuracy if checked else worker.agreement
-        return (worker.seconds or None) if timed else worker.answers, quality.value
+        estimate = worker.check_accuracy if checked else worker.agreement
+        return (worker.seconds or None) if timed else worker.answers, estimate.value
 
     placed = [worker for worker in workers if None not in point(worker)]
     if len(placed) < 3:
         return None
+    if not timed and len(placed) <= MOST_ROWS:  # so few are better named than counted
+        rows = [(w.annotator, w.check_accuracy if checked else w.agreement) for w in placed]
+        rows.sort(key=lambda row: -(row[1].value or 0))
+        return intervals("Annotators", rows, f"{quality}, with its interval")
 
     def draw(axes: Any) -> None:
         from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
@@ -94,7 +99,7 @@ def workers_chart(screened: Screened) -> Panel | None:
             axes.annotate(short(worker.annotator, 16), point(worker), **offset)
         axes.set(xscale="log", ylim=(-0.03, 1.05))
         axes.set_xlabel("median seconds for an answer" if timed else "answers")
-        axes.set_ylabel("accuracy on checks" if checked else "agreement with the others")
+        axes.set_ylabel(quality)
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
         axes.xaxis.set_minor_formatter(NullFormatter())
@@ -125,7 +130,7 @@ def balance_chart(balance: Balance, stratum: StratumBalance) -> Panel:
         axes.vlines(whole, rows - 0.38, rows + 0.38, color="black", lw=1, label="the whole")
         axes.set_yticks(rows, [short(stratum.labels[at]) for at in shown])
         axes.set(ylim=(len(shown) - 0.4, -0.6), xlim=(0, None))
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0 if whole.max() > 0.1 else None))
         axes.tick_params(axis="y", length=0)
         axes.grid(axis="x")
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1))

@@ -72,6 +72,9 @@ def _in_agreement(part: LayerDossier) -> Iterator[tuple[bool, str, str]]:
     elif headline.low is not None and headline.low <= 0:
         text = f"{headline.title} is {figure(headline.value, 2)} {interval(headline, 2)}"
         yield True, f"{text}, which cannot be told from no agreement.", "agreement"
+    elif not gate and headline.high is not None and headline.high < 0.5:
+        text = f"{headline.title} is {figure(headline.value, 2)} {interval(headline, 2)}"
+        yield False, f"{text}, less than half of full agreement.", "agreement"
     labels = part.agreement.breakdowns.get("label")
     if labels and headline.low is not None:
         name = next(iter(labels.figures))

@@ -23,6 +23,11 @@ class Dispute(NamedTuple):
     answers: list[tuple[str, int, str, bool]]
     remark: str | None
 
+    @property
+    def long(self) -> bool:
+        """Whether it takes so much room that it is folded away."""
+        return (self.lanes or "").count('class="track"') > 20
+
 
 def dispute(case: Case) -> Dispute:
     kind, answers = case.layer.answers, [given for given in case.answers if given.counted]

@@ -76,13 +76,14 @@ def _layer(part: LayerDossier, cite: _Citing) -> list[str]:
             )
     ways = [f"{count:,} {_way(name, part, cite)}" for name, count in part.decided_by.items()]
     if ways:
+        ways = ways if ways[1:] else [ways[0].partition(" ")[2]]
         left = [
             f"{n:,} {what}"
             for what, n in (("left open", part.status.open), ("excluded", part.status.excluded))
             if n
         ]
         sentences.append(
-            f"The truth for {layer.name} was set for {counted(part.status.resolved, 'item')}: "
+            f"The truth for {layer.name} was set for {counted(part.status.resolved, 'item')}, "
             f"{_and(ways)}" + (f", with {_and(left)}." if left else ".")
         )
     return sentences
@@ -95,8 +96,9 @@ def _way(name: str, part: LayerDossier, cite: _Citing) -> str:
         )
     run = part.adjudication
     if name == "auto" and run and run.method == "auto":
+        chosen = run.chosen.replace("confusion models", "dawid-skene")
         used = [
-            m.citation for m in METHODS.values() if re.search(rf"\b{m.name}\b", run.chosen, re.I)
+            m.citation for m in METHODS.values() if re.search(rf"\b{m.name}\b", chosen, re.I)
         ]
         return f"by corpusmith's automatic method, which chose {run.chosen}{cite(*used)}"
     return f"by the {name} method{cite(METHODS[name].citation)}"
