@@ -55,7 +55,9 @@ def page() -> str:
                 for p in arguments
             ]
             blocks += [f"### `{' '.join([name, *usage])}`", inspect.cleandoc(command.help or "")]
-            blocks += _table([p for p in options if p not in shared and p.opts[0] not in _EVERYWHERE])
+            blocks += _table(
+                [p for p in options if p not in shared and p.opts[0] not in _EVERYWHERE]
+            )
             if shared:
                 blocks.append("For files: " + " ".join(f"`{p.opts[0]}`" for p in shared))
     blocks += ["## Options for reading files", *_table([reading[name] for name in sorted(reading)])]

@@ -22,7 +22,9 @@ def blocks(page, *languages):
 def command_lines(block, prompt):
     lines = block.replace("\\\n", " ").splitlines()
     starts = f"{prompt}corpusmith "
-    return [shlex.split(line[len(starts) :], comments=True) for line in lines if line.startswith(starts)]
+    return [
+        shlex.split(line[len(starts) :], comments=True) for line in lines if line.startswith(starts)
+    ]
 
 
 @pytest.fixture(scope="session")
@@ -32,7 +34,9 @@ def demo(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "console", "python")], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p, "console", "python")], ids=lambda p: p.name
+)
 def test_the_examples_of_a_page_run_in_the_demos_folder(page, demo, cli, folder):
     shutil.copytree(demo, folder, dirs_exist_ok=True)
     names = {}
@@ -48,7 +52,9 @@ def test_the_examples_of_a_page_run_in_the_demos_folder(page, demo, cli, folder)
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_commands_on_a_users_own_files_have_the_options_shown(page):
-    inline = re.findall(r"`(corpusmith [^`]*)`", page.read_text(encoding="utf-8").replace("\n", " "))
+    inline = re.findall(
+        r"`(corpusmith [^`]*)`", page.read_text(encoding="utf-8").replace("\n", " ")
+    )
     for block in [*(block for _, block in blocks(page, "sh")), *inline]:
         for name, *rest in command_lines(block, ""):
             if name.startswith("-"):
@@ -62,7 +68,9 @@ def test_commands_on_a_users_own_files_have_the_options_shown(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+    for target, anchor in re.findall(
+        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+    ):
         path = page.parent / target if target else page
         assert path.exists(), target
         if anchor:

@@ -43,7 +43,10 @@ def benchmark_store(corpus, cli, root):
     cli("split create main --stratify sentiment")
     cli("release create v1 --split main --out v1")
     for name in ("strong", "weak"):
-        cli(f"submissions add --release v1 --part test --name {name}", reviews / f"predictions/{name}.csv")
+        cli(
+            f"submissions add --release v1 --part test --name {name}",
+            reviews / f"predictions/{name}.csv",
+        )
     return reviews
 
 
@@ -64,7 +67,9 @@ def test_the_report_stands_alone_opens_with_concerns_and_ends_with_methods(bench
     assert figures in written["methods"]
     assert "12 annotators gave 1,400 answers to 347 items" in written["methods"]
     assert written["methods"] in page.text
-    assert not re.search(r"sim\d\d", Path("out.html").read_text(encoding="utf-8") + "".join(page.plots))
+    assert not re.search(
+        r"sim\d\d", Path("out.html").read_text(encoding="utf-8") + "".join(page.plots)
+    )
     assert [Path(plot).read_bytes()[:4] for plot in written["plots"]] == [b"%PDF"] * len(page.plots)
 
 
@@ -89,7 +94,10 @@ def test_a_plot_is_saved_in_the_format_of_its_name(benchmark_store, cli, line, s
         [{"label": [HOSTILE]}, {"label": []}],
         [{"label": 1.5}, {"label": 4}],
         [
-            {"spans": [[0, 8, HOSTILE], [9, 12, "B"]], "relations": [{"from": 0, "to": 1, "label": HOSTILE}]},
+            {
+                "spans": [[0, 8, HOSTILE], [9, 12, "B"]],
+                "relations": [{"from": 0, "to": 1, "label": HOSTILE}],
+            },
             {"spans": [[0, 3, "B"]], "relations": []},
         ],
     ],
@@ -97,7 +105,12 @@ def test_a_plot_is_saved_in_the_format_of_its_name(benchmark_store, cli, line, s
 )
 def test_every_kind_of_layer_is_reported_and_users_text_stays_text(corpus, cli, write, answers):
     rows = [
-        {"item": f"{n}{HOSTILE}", "annotator": f"{who}{HOSTILE}", "text": HOSTILE, **answers[n * who % 2]}
+        {
+            "item": f"{n}{HOSTILE}",
+            "annotator": f"{who}{HOSTILE}",
+            "text": HOSTILE,
+            **answers[n * who % 2],
+        }
         for n in range(6)
         for who in range(3)
     ]

@@ -52,10 +52,10 @@ def pair_grid(pairs: Breakdown, aliases: Mapping[str, str] | None = None) -> Pai
     band = np.argsort(order) * size // max(len(names), 1)
     ends = np.cumsum(np.bincount(band, minlength=size)).tolist()
     if banded:
-        titles = [
-            f"{a + 1}–{b}" for a, b in zip([0, *ends], ends, strict=False)
-        ]
+        titles = [f"{a + 1}–{b}" for a, b in zip([0, *ends], ends, strict=False)]
     else:
         titles = [str(aliases[name] if aliases else name) for name in names[order]]
-    grid = means(band[one] * size + band[other], size * size, _ENOUGH_SHARED if banded else 1).reshape(size, size)
+    grid = means(
+        band[one] * size + band[other], size * size, _ENOUGH_SHARED if banded else 1
+    ).reshape(size, size)
     return PairGrid(pairs.figures[figure], tuple(titles), grid, len(names))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from corpusmith.cli.options import Confidence, Json, Latex, Markdown, Seed, comma_list
+from corpusmith.cli.options import Confidence, Json, Latex, Markdown, Plot, Seed, comma_list
 from corpusmith.cli.output import emit
 from corpusmith.cli.scoring_options import BoundNames, Files, Train, scores_files
 from corpusmith.corpus.evaluation.bounds import Wanted
@@ -12,6 +12,7 @@ from corpusmith.corpus.evaluation.request import Request
 from corpusmith.corpus.evaluation.score import score_files
 from corpusmith.metrics import Bootstrap
 from corpusmith.metrics.settings import INTERVAL_RESAMPLES
+from corpusmith.report import charts, plots
 from corpusmith.report.scores import scored_view
 
 Metrics = Annotated[
@@ -51,6 +52,7 @@ def score(
     as_json: Json = False,
     markdown: Markdown = False,
     latex: Latex = False,
+    plot: Plot = None,
     *,
     request: Request,
 ) -> None:
@@ -71,4 +73,6 @@ def score(
         by=by or (),
         errors=errors,
     )
+    if plot:
+        plots.save(charts.score_charts(result), plot)
     emit(result, scored_view, as_json, markdown=markdown, latex=latex)

@@ -15,6 +15,7 @@ from corpusmith.cli.options import (
     Latex,
     LayerName,
     Markdown,
+    Plot,
     Reason,
     Seed,
 )
@@ -38,7 +39,7 @@ from corpusmith.formats.options import ReadOptions
 from corpusmith.formats.printed import csv_text
 from corpusmith.formats.writer import table_format, write_table
 from corpusmith.metrics import Bootstrap
-from corpusmith.report import terminal
+from corpusmith.report import charts, plots, terminal
 from corpusmith.report.leaderboard import (
     added_view,
     leaderboard_view,
@@ -127,6 +128,7 @@ def leaderboard(
     as_csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
     markdown: Markdown = False,
     latex: Latex = False,
+    plot: Plot = None,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Also write the table: .csv, .tsv, .jsonl, ...")
     ] = None,
@@ -154,6 +156,8 @@ def leaderboard(
             bootstrap=Bootstrap(confidence=confidence, seed=seed),
             bounds=Wanted(bounds, bound_names or (), train),
         )
+    if plot:
+        plots.save([charts.leaderboard_chart(board)], plot)
     if out is not None:
         write_table(out, board.columns(), spreadsheet=True)
     if as_csv:

@@ -130,7 +130,9 @@ def balance_chart(balance: Balance, stratum: StratumBalance) -> Panel:
         axes.vlines(whole, rows - 0.38, rows + 0.38, color="black", lw=1, label="the whole")
         axes.set_yticks(rows, [short(stratum.labels[at]) for at in shown])
         axes.set(ylim=(len(shown) - 0.4, -0.6), xlim=(0, None))
-        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0 if whole.max() > 0.1 else None))
+        axes.xaxis.set_major_formatter(
+            PercentFormatter(1, decimals=0 if whole.max() > 0.1 else None)
+        )
         axes.tick_params(axis="y", length=0)
         axes.grid(axis="x")
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1))

@@ -97,9 +97,7 @@ def _way(name: str, part: LayerDossier, cite: _Citing) -> str:
     run = part.adjudication
     if name == "auto" and run and run.method == "auto":
         chosen = run.chosen.replace("confusion models", "dawid-skene")
-        used = [
-            m.citation for m in METHODS.values() if re.search(rf"\b{m.name}\b", chosen, re.I)
-        ]
+        used = [m.citation for m in METHODS.values() if re.search(rf"\b{m.name}\b", chosen, re.I)]
         return f"by corpusmith's automatic method, which chose {run.chosen}{cite(*used)}"
     return f"by the {name} method{cite(METHODS[name].citation)}"
 
