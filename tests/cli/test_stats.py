@@ -11,7 +11,7 @@ RUNS = "fold,ours,theirs,comment\n" + "".join(
     "content",
     [
         RUNS,
-        RUNS.replace("fold", "id").replace(",", ";").replace(".", ","),
+        RUNS.replace(",", ";").replace(".", ","),
         RUNS.replace("fold", ""),
         RUNS + "Mean,0.726,0.692,\nSD,0.03,0.016,\n",
         "".join(f"{a},{b}\n" for a, b in zip(A, B, strict=True)),

@@ -2,7 +2,7 @@
 
 from corpusmith.core.errors import counted
 from corpusmith.corpus.evaluation.compare import Compared
-from corpusmith.report.agreement import interval_header
+from corpusmith.report.breakdowns import interval_header
 from corpusmith.report.scores import heading, metric_title
 from corpusmith.report.view import Aside, Table, View, figure, interval
 from corpusmith.significance import CORRECTIONS, PAIRED_TESTS, Comparison, Pair

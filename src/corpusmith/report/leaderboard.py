@@ -6,7 +6,7 @@ from corpusmith.core.errors import counted, quoted
 from corpusmith.corpus.evaluation.leaderboard import Leaderboard
 from corpusmith.corpus.evaluation.validate import Validated
 from corpusmith.corpus.submissions import Added
-from corpusmith.report.agreement import interval_header
+from corpusmith.report.breakdowns import interval_header
 from corpusmith.report.comparisons import method
 from corpusmith.report.scores import bound_legend, bound_title, heading, metric_title, reasons
 from corpusmith.report.view import Aside, Table, View, figure, interval

@@ -9,7 +9,7 @@ from corpusmith.corpus.evaluation.folds import FoldScores
 from corpusmith.corpus.evaluation.score import Scored
 from corpusmith.corpus.evaluation.target import Scope
 from corpusmith.metrics import METRICS, Confusion, Scores
-from corpusmith.report.agreement import interval_header
+from corpusmith.report.breakdowns import interval_header
 from corpusmith.report.view import Aside, Table, View, figure, interval
 
 _MATRIX_LABELS = 12
