@@ -235,6 +235,79 @@ def test_a_field_that_gives_a_blind_part_away_is_pointed_out(corpus, write, cli)
     assert "gives away" not in cli("release create v2 --out v2 --blind test --field day").err
 
 
+@pytest.fixture
+def sorted_by_label(corpus, write, cli):
+    """The test part is i20 to i59, whose first half is all "no" and whose second is all "yes"."""
+    labels = ["no", "yes"] * 10 + ["no"] * 20 + ["yes"] * 20
+    rows = [
+        {
+            **row,
+            "official": "test" if n >= 20 else "train",
+            "path": f"{labels[n]}/{n}.txt",
+            "file": f"{n * 7 % 60}_{labels[n]}",
+            "copy": row["item"],
+            "constant": "same",
+            "unrelated": n * 7 % 60,
+        }
+        for n, row in enumerate(items(range(60)))
+    ]
+    corpus.imports.items(write("items.jsonl", rows))
+    truth = [{"item": row["item"], "label": label} for row, label in zip(rows, labels, strict=True)]
+    corpus.imports.truth(write("truth.jsonl", truth), layer="answer")
+    cli("split create main --from-field official")
+
+
+@pytest.mark.parametrize("options", ["--keep-ids", "--field path", "--field file"])
+def test_ids_and_fields_whose_order_gives_a_blind_part_away_are_pointed_out(
+    sorted_by_label, cli, options
+):
+    warnings = cli(f"release create v1 --out v1 --blind test {options}").err
+    # 38 of 39 neighbours, against 19 of the 39 other items.
+    assert "97% of the items have their neighbour's answer, where chance gives 49%" in warnings
+
+
+def test_harmless_fields_pass_although_the_hidden_ids_are_sorted_by_label(sorted_by_label, cli):
+    assert not cli("release create v1 --out v1 --blind test --field constant --field unrelated").err
+
+
+def test_a_field_that_holds_the_real_ids_is_pointed_out(sorted_by_label, cli):
+    assert "undoes the opaque" in cli("release create v1 --out v1 --blind test --field copy").err
+
+
+def test_a_blind_part_without_truth_is_pointed_out_and_counts_as_no_secret(corpus, write, cli):
+    corpus.imports.items(write("items.jsonl", items(range(8))))
+    corpus.imports.truth(write("truth.jsonl", votes([1, 2, 3], "a")), layer="answer")
+    cli("split create main --from-field official --include-open")
+    assert "can never score" in cli("release create v1 --out v1 --blind test").err
+    assert "withholds" not in cli("release create v2 --out v2").err
+
+
+def test_a_blind_card_has_too_few_figures_to_work_out_label_counts_from(grow, cli):
+    grow([], votes([0], "c", "yes"))
+    cli("split create main --from-field official")
+    cli("release create v1 --out blind --blind test --annotations")
+    cli("release export v1 full --unblind")
+    blind, full = (
+        Path(name, "README.md").read_text(encoding="utf-8").split("**Agreement**")[1].split("\n")[0]
+        for name in ("blind", "full")
+    )
+    # Of 81 answers 40 are "no", and two coincidences disagree: α = 1 - 80 * 2 / (2 * 40 * 41).
+    assert "α (nominal) 0.95 (" in blind
+    assert blind.count("interval") == 1
+    assert "α (nominal) 0.9512 (" in full
+    assert "Percent agreement" in full
+
+
+def test_no_release_is_written_inside_another(grow, cli, write):
+    cli("split create main")
+    cli("release create v1 --out v1 --blind test")
+    assert "published with it" in cli("release export v1 v1/full --unblind", code=1).err
+    assert "published with it" in cli("release create v2 --out v1/deep/v2", code=1).err
+    cli("release verify v1 --strict")
+    write("site/manifest.json", '{"name": "a web app"}')
+    cli("release export v1 site/v1")
+
+
 @pytest.mark.parametrize(
     ("options", "names", "folds"),
     [

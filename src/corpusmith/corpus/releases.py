@@ -69,7 +69,7 @@ class Releases(Workflow):
         allow_stale: bool = False,
     ) -> Written:
         """Freeze a split and write its folder. `about` fills the card's blanks."""
-        from corpusmith.corpus.releasing import editions, freezing, official, secrecy
+        from corpusmith.corpus.releasing import editions, freezing, giveaways, official
 
         layers, blind, metrics, formats, fields = (
             [names] if isinstance(names, str) else list(dict.fromkeys(names))
@@ -100,7 +100,7 @@ class Releases(Workflow):
                 notes = [*frozen.notes, *made.notes]
                 for earlier in self.list():
                     if blind or earlier.blind:
-                        notes += secrecy.exposure(frozen.release, blind, self.load(earlier.name))
+                        notes += giveaways.exposure(frozen.release, blind, self.load(earlier.name))
                 files = made.files[stored.PUBLISHED]
                 sizes = {part: len(items) for part, items in frozen.release.parts.items()}
                 summary = ReleaseSummary(

@@ -43,9 +43,9 @@ def difference(old: Release, new: Release) -> Difference:
     hidden = {p.name for release in (old, new) for p in release.parts.values() if p.withheld}
     if hidden:
         notes.append(
-            f"{listed(sorted(hidden))} is blind in a folder, and was not compared: an item that "
-            "moved in or out of it shows as removed or added. Compare the store's releases by name "
-            "to see it all."
+            f"Not compared, being blind in a folder: {listed(sorted(hidden))}. An item that moved "
+            "in or out of there shows as removed or added. Compare the store's releases by name to "
+            "see it all."
         )
     olds, news = ([p for p in r.parts.values() if p.name not in hidden] for r in (old, new))
     repeats = min(max((fold.repeat for fold in r.folds), default=1) for r in (old, new))

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from corpusmith.core.errors import StateError, UsageError, choose, quoted, suggestion
 from corpusmith.corpus.releasing.freezing import Frozen
-from corpusmith.corpus.releasing.secrecy import aliases, blinded, check_blind
+from corpusmith.corpus.releasing.giveaways import check_blind
+from corpusmith.corpus.releasing.secrecy import aliases, blinded
 from corpusmith.formats.release import Release
 from corpusmith.formats.release.facts import Contents
 from corpusmith.formats.release.frozen import POOL

@@ -38,6 +38,7 @@ def write_card(
     layout: Layout, facts: Facts, samples: Mapping[str, str], files: Sequence[str]
 ) -> bytes:
     release = layout.release
+    blind = any(map(layout.withholds, release.parts.values()))
 
     def told(key: str) -> str:
         return facts.about.get(key) or f"**{BLANK}** {BLANKS[key]}"
@@ -69,7 +70,7 @@ def write_card(
         *(
             block
             for name, layer in release.layers.items()
-            for block in _process(layer, facts.layers[name])
+            for block in _process(layer, facts.layers[name], blind=blind)
         ),
         "### Who are the annotators?",
         told("annotators"),
@@ -224,7 +225,7 @@ def _left_out(reasons: Mapping[str, int]) -> str:
     return f"Left out of this release: {listing}."
 
 
-def _process(layer: Layer, facts: LayerFacts) -> list[str]:
+def _process(layer: Layer, facts: LayerFacts, *, blind: bool) -> list[str]:
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in facts.annotators.items())
     methods = "; ".join(f"{inline(method)} ({count:,})" for method, count in facts.methods.items())
     lines = [f"**Question:** {inline(layer.question)}"] if layer.question else []
@@ -242,15 +243,22 @@ def _process(layer: Layer, facts: LayerFacts) -> list[str]:
             f"**Stale:** {counted(facts.stale, 'item')}, whose answers or labels changed after "
             "the truth was decided"
         )
-    figures = "; ".join(f"{inline(title)} {_figure(e)}" for title, e in facts.agreement.items())
+    # Percent agreement beside a kappa gives the chance term, and so the label counts of the whole
+    # corpus. Less the published answers, those are the blind part's.
+    shown, places = (1, 2) if blind else (None, 4)
+    figures = "; ".join(
+        f"{inline(title)} {_figure(estimate, places)}"
+        for title, estimate in list(facts.agreement.items())[:shown]
+    )
     over = f"over all {counted(facts.agreement_items, 'item')} compared, released or not"
     lines.append(f"**Agreement**, {over}: {figures}" if figures else "**Agreement:** not measured")
     return [f"#### {inline(layer.name)}", "\n".join(f"- {line}" for line in lines)]
 
 
-def _figure(estimate: Estimate) -> str:
+def _figure(estimate: Estimate, places: int) -> str:
     if estimate.value is None:
         return f"undefined ({inline(estimate.undefined or '')})"
+    value = f"{estimate.value:.{places}f}"
     if estimate.low is None or estimate.high is None:
-        return f"{estimate.value:.4f}"
-    return f"{estimate.value:.4f} (95% interval {estimate.low:.4f} to {estimate.high:.4f})"
+        return value
+    return f"{value} (95% interval {estimate.low:.{places}f} to {estimate.high:.{places}f})"

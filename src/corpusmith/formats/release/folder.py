@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from corpusmith.core.errors import DataError, listed
+from corpusmith.core.errors import DataError, listed, quoted
 from corpusmith.formats.release.manifest import CARD, MANIFEST, checksum, only_line_ends_differ
 from corpusmith.formats.release.reading import folder_manifest
 
@@ -53,11 +53,24 @@ class Draft:
 
 
 def check_vacant(out: str | Path) -> None:
-    """Refuse a place that holds anything: a release never overwrites."""
+    """Refuse a place that holds anything, or that would be published with another release."""
     path = Path(out).resolve()
+    for parent in path.parents:
+        if name := _release_in(parent):
+            raise DataError(
+                f"{out} lies inside the folder of release {quoted(name)}, and would be published "
+                "with it. Name a folder beside that one."
+            )
     with suppress(OSError):  # writing there will say what is wrong
         if path.exists() and (not path.is_dir() or any(path.iterdir()) or path == Path.cwd()):
             raise DataError(f"{out} is in use already, and is left as it is. Name a new folder.")
+
+
+def _release_in(folder: Path) -> str | None:
+    try:
+        return str(folder_manifest(folder)["name"])
+    except (DataError, OSError):
+        return None
 
 
 def write_folder(out: str | Path, files: Mapping[str, bytes]) -> bool:

@@ -48,7 +48,7 @@ def published(
     *,
     unblind: bool = False,
 ) -> Edition:
-    """The folder for others. Nothing in it depends on a blind part's truth, unless `unblind`."""
+    """The folder for others. It holds no blind part's truth, unless `unblind`."""
     shown = [part for part in release.parts.values() if unblind or not part.blind]
     fields = plan_fields(release, shown, contents.fields, soft=contents.soft, typed=True)
     layout = Layout(release, contents, fields, unblind)
