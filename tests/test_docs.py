@@ -39,11 +39,10 @@ def demo(tmp_path_factory):
 )
 def test_the_examples_of_a_page_run_in_the_demos_folder(page, demo, cli, folder):
     shutil.copytree(demo, folder, dirs_exist_ok=True)
-    names = {}
     for language, block in blocks(page, "console", "python"):
-        if language == "python":
-            exec(block, names)
-        else:
+        if language == "python" and page.name in ("README.md", "store.md"):  # others use your data
+            exec(block, {})
+        elif language == "console":
             lines = command_lines(block, "$ ")
             assert len(lines) == len(re.findall(r"^\$ ", block, re.M))
             for line in lines:
