@@ -115,6 +115,15 @@ def test_a_sheet_survives_what_a_spreadsheet_does_to_ids_and_texts(stocked, cli)
     assert 'written for item "000"' in cli("import annotations r/x.csv", code=1).err
 
 
+def test_a_sheet_is_still_one_under_retyped_headers(stocked, write, cli):
+    stocked.layers.add("tags", "multilabel", labels=["p", "q"])
+    dealt(stocked, "r")
+    fill("r/x.csv", lambda at, row: {"tags": "p" * (at == 0)})
+    header, rest = Path("r/x.csv").read_text().split("\n", 1)
+    cli("import annotations", write("x.csv", f"{header.replace('_', ' ').title()}\n{rest}"))
+    assert len(stocked.annotations("tags")) == 1
+
+
 def test_a_workbook_comes_back_half_filled(stocked, cli):
     stocked.layers.add("tags", "multilabel", labels=["p", "q"])
     cli("round create r --layer tags")

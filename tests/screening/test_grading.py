@@ -47,6 +47,11 @@ def test_two_failures_do_not_make_a_check_bad():
     assert bad_checks("++++-", "++++-", "++++.") == []
 
 
+def test_a_narrow_majority_of_workers_who_all_slip_now_and_then_does_not_make_a_check_bad():
+    # They fail one in eight elsewhere, so three or more of five fail by accident 1.6% of the time.
+    assert bad_checks("-+++++++-", "+-++++++-", "++-+++++-", "+++-+++++", "++++-++++") == []
+
+
 def test_bad_workers_cannot_make_a_check_bad_however_many_they_are():
     assert bad_checks("+++++", "+++++", *["-----"] * 6) == []
 

@@ -6,7 +6,8 @@ in which a blank label set is an answer, and it outlives what a spreadsheet does
 
 import json
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,9 @@ from corpusmith.core.labels import as_number, label_key
 from corpusmith.core.layer import Layer
 from corpusmith.formats.cell_text import cell_text
 from corpusmith.formats.destination import replacing
+from corpusmith.formats.headers import spelled_like
 from corpusmith.formats.long import read_long
-from corpusmith.formats.reader import has_columns, table_of
+from corpusmith.formats.reader import container_of, table_of
 from corpusmith.formats.reading import Format, Question, Reading
 from corpusmith.formats.roles import Roles
 from corpusmith.formats.source import Source
@@ -30,6 +32,7 @@ NONE = "none"
 """What to write for an answer of no labels or no spans, since a blank cell is not yet answered."""
 
 _OWN = ("item", "annotator", "round", "seconds", KEY)
+_KEY_RETYPED = re.compile(r"sheet[\W_]?key", re.IGNORECASE)
 
 
 def answer_fields(layers: Sequence[Layer]) -> dict[str, str]:
@@ -62,6 +65,22 @@ def write_sheet(
         file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)  # nulls too
 
 
+def _recognises(source: Source) -> bool:
+    """Also under retyped headers: read as a plain table, its blanks would become answers."""
+    try:
+        packed = not source.is_folder and container_of(source) in ("xlsx", "parquet")
+        possible = packed or (not source.is_folder and _KEY_RETYPED.search(source.head))
+        return bool(possible and spelled_like(table_of(source), [KEY]))
+    except DataError:
+        return False
+
+
+def _as_written(table: Table, names: Iterable[str]) -> Table:
+    """The table, with these columns also under their own names if their headers were retyped."""
+    found = {name: spelled_like(table, [name]) for name in names if name not in table}
+    return table.with_columns(**{name: table[like[0]] for name, like in found.items() if like})
+
+
 def _read(sources: list[Source], role: str) -> Reading:
     reading = Reading()
     for source in sources:
@@ -70,9 +89,11 @@ def _read(sources: list[Source], role: str) -> Reading:
 
 
 def _answers(source: Source, table: Table) -> Reading:
+    table = _as_written(table, _OWN)
     keys, _ = source.findings.parsed(table, table[KEY], _key)
     layers = _layers(source, table, keys)
     fields = answer_fields(layers)
+    table = _as_written(table, fields.values())
     if lacking := [field for field in fields.values() if field not in table]:
         raise DataError(f"{table.name} has lost its column {quoted(lacking[0])}. Put it back.")
     table = table.with_columns(item=_items(source, table, keys))
@@ -167,6 +188,4 @@ def _filled(cells: Column, layer: Layer) -> Column:
     return cells.map(answer)
 
 
-ROUND_SHEET = Format(
-    "sheet", "A sheet from `round plan`", lambda source: has_columns(source, KEY), _read
-)
+ROUND_SHEET = Format("sheet", "A sheet from `round plan`", _recognises, _read)

@@ -24,7 +24,7 @@ def screened_view(screened: Screened, *, everyone: bool = False) -> View:
         + "."
         + " --all lists those kept." * hide
     ]
-    blocks += [_table(shown)] * bool(shown)
+    blocks += [workers_table(shown)] * bool(shown)
     for worker in screened.workers:
         if worker.verdict != "keep":
             blocks.append(f"{worker.annotator}: {worker.verdict}")
@@ -40,7 +40,7 @@ def screened_view(screened: Screened, *, everyone: bool = False) -> View:
 
 
 def worker_view(worker: Worker, answers: WorkerAnswers) -> View:
-    blocks: list[Table | str] = [_table([worker]), *worker.reasons]
+    blocks: list[Table | str] = [workers_table([worker]), *worker.reasons]
     if worker.excluded:
         why = f": {worker.excluded_why}" if worker.excluded_why else "."
         blocks.append(f"Excluded by {worker.excluded_by}{why}")
@@ -62,7 +62,7 @@ def workers_changed_view(changed: WorkersChanged) -> View:
     return [f"Excluded {names}: their answers stay in the store, and no longer count."]
 
 
-def _table(workers: Sequence[Worker]) -> Table:
+def workers_table(workers: Sequence[Worker]) -> Table:
     columns = {
         "worker": [w.annotator for w in workers],
         "verdict": [w.verdict + " (excluded)" * w.excluded for w in workers],

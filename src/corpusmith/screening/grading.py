@@ -15,6 +15,7 @@ GOOD_SHARE = 2 / 3
 """A worker who passes this share of their other checks is good enough to judge a check."""
 FEWEST_FAILING = 3
 """Fewer good workers than this cannot make a check bad."""
+_BY_ACCIDENT = 0.01
 _ENOUGH_CHECKS = 4
 _TRUST = (1.6, 2.0)  # passes and checks that everyone starts with, so a newcomer counts as good
 
@@ -39,7 +40,13 @@ class Standing:
 
     @property
     def bad(self) -> Bools:
-        return (2 * self.failed > self.good_workers) & (self.failed >= FEWEST_FAILING)
+        """Most failed it, and more than good workers' slips on the other checks can explain."""
+        from scipy.special import bdtrc
+
+        failed, met = self.failed, self.good_workers
+        slips = ((failed.sum() - failed) / np.maximum(met.sum() - met, 1)).clip(0.05, 0.2)
+        unlikely: Bools = bdtrc(failed - 1, met, slips) < _BY_ACCIDENT
+        return (2 * failed > met) & (failed >= FEWEST_FAILING) & unlikely
 
 
 def f1(

@@ -8,6 +8,7 @@ from corpusmith.corpus.importing.run import CONFLICT_ADVICE, ImportRun
 from corpusmith.formats.cells import numbers_in
 from corpusmith.screening.grading import misfit_limit
 from corpusmith.store.checks import Check, add_checks, read_checks
+from corpusmith.store.counting import weigh
 from corpusmith.store.truth import read_truth
 
 
@@ -64,9 +65,11 @@ def store_checks(run: ImportRun, placed: Placed) -> None:
 
 def _warn_of_real_items(run: ImportRun, placed: Placed, new: list[Check]) -> None:
     ids = np.array([check.item_id for check in new], dtype=np.int64)
-    if decided := len(read_truth(run.tx, placed.layer.name, items=ids)):
+    answered = weigh(run.tx, placed.layer.name, items=ids).counting().item
+    decided = read_truth(run.tx, placed.layer.name, items=ids)["item_id"]
+    if real := len(np.union1d(answered, decided)):
         run.findings.note(
-            f"{counted(decided, 'item')} with a truth became imported checks, and so leave "
-            "agreement, truth, splits and releases. To keep them in, undo this import and use "
-            "`corpusmith checks promote`."
+            f"{counted(real, 'item')} with answers or a truth became imported checks, and so leave "
+            "agreement, truth, splits and releases. If they are real items, undo this import, and "
+            "use `corpusmith import truth` and `corpusmith checks promote`."
         )
