@@ -16,7 +16,7 @@ from corpusmith.report.page.disputes import Dispute, dispute
 from corpusmith.report.plots import Panel
 from corpusmith.report.splits import split_view
 from corpusmith.report.view import Aside, Table, share
-from corpusmith.report.workers import _table as workers_table
+from corpusmith.report.workers import workers_table
 
 Block: TypeAlias = Table | Aside | Panel | Dispute | str
 
