@@ -5,9 +5,13 @@ Run from the root as `python -m benchmarks.error_rates`. It exits with 1 if a ta
 The two systems draw their answers independently from one model, so neither is better. In the
 grouped settings each system has its own good and bad groups, which correlates the items of a
 group. The last row has a true difference, as large as `compare` says it can detect.
+
+At 2,000 studies a true rate of 5% comes out above 6% about once in fifty rows. A row outside its
+target therefore goes on to three times as many studies, and prints both figures.
 """
 
 import argparse
+import itertools
 import sys
 from typing import NamedTuple
 
@@ -83,12 +87,14 @@ def rejects(truth, systems, metric, groups, seed):
 
 
 def false_alarms(setting, studies, seed):
+    """The rate so far, after each further `studies`."""
     random, found = np.random.default_rng(seed), 0
-    for run in range(studies):
+    for run in itertools.count():
         truth, systems, groups = study(random, setting)
         given = groups if setting.size > 1 and setting.grouped else None
         found += rejects(truth, systems, setting.metric, given, run)
-    return found / studies
+        if (run + 1) % studies == 0:
+            yield found / (run + 1)
 
 
 def power(studies, seed, items=1000):
@@ -116,9 +122,13 @@ def main():
     print(f"{'setting':44}{'metric':10}{'rejects':>8}  target")
     for row, setting in enumerate(SETTINGS):
         studies = options.studies if setting.grouped else max(options.studies // 4, 1)
-        rate = false_alarms(setting, studies, [options.seed, row])
+        rates = false_alarms(setting, studies, [options.seed, row])
+        rate, history = next(rates), ""
+        if setting.grouped and not setting.least <= rate <= MOST:
+            history = f" in {3 * studies:,} studies, after {rate:.2%} in the first {studies:,}"
+            _, rate = next(rates), next(rates)
         met = setting.least <= rate <= MOST
-        target = f"{setting.least:.0%} to {MOST:.0%}: {'met' if met else 'MISSED'}"
+        target = f"{setting.least:.0%} to {MOST:.0%}: {'met' if met else 'MISSED'}{history}"
         missed |= setting.grouped and not met
         verdict = target if setting.grouped else f"none; {studies:,} studies"
         print(f"{setting.title:44}{setting.metric:10}{rate:8.2%}  {verdict}", flush=True)

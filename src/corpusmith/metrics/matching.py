@@ -70,8 +70,8 @@ def differences(truth: Iterable[Mark], predicted: Iterable[Mark]) -> Differences
     stages: list[list[_Edge]] = [[], [], []]
     for edge in _edges(left, right) if left and right else ():
         stages[0 if edge[0] == -1 else 2 if edge[1] else 1].append(edge)
-    missed: dict[int, Mark] = dict(enumerate(left))
-    spurious: dict[int, Mark] = dict(enumerate(right))
+    missed: dict[int, Any] = dict(enumerate(left))
+    spurious: dict[int, Any] = dict(enumerate(right))
     pairs: list[tuple[tuple[Mark, Mark], ...]] = [(), (), ()]
     for stage, edges in enumerate(stages):
         if edges and (
