@@ -9,11 +9,9 @@ import pandas as pd
 from corpusmith.aggregation.sets import Ballot, stretches
 from corpusmith.aggregation.task import Task
 from corpusmith.core.arrays import Bools, Ints, objects
+from corpusmith.core.tokens import TOKEN
 
-# Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces: each character is a token.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
-_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_TOKEN = re.compile(rf"((?:[^\W{_UNSPACED}]|[{_MARKS}])+|\S)")
+_TOKEN = re.compile(f"({TOKEN.pattern})")  # the group makes `split` keep the tokens
 _CHUNK = 5_000
 
 
