@@ -8,6 +8,7 @@ import pandas as pd
 
 from corpusmith.aggregation.doubts import Doubt
 from corpusmith.aggregation.known import by_position, with_known, without_checks
+from corpusmith.aggregation.losses import emptied, loss_notes
 from corpusmith.aggregation.registry import METHODS, Method
 from corpusmith.aggregation.result import Aggregation
 from corpusmith.aggregation.retired import without_retired
@@ -83,10 +84,12 @@ def aggregate(
     short, loose = (np.zeros_like(fit.tied) if it is None else it for it in (fit.short, fit.loose))
     doubts = fit.tied * Doubt.TIE.value | short * Doubt.SHORT.value
     doubts |= retired * Doubt.RETIRED.value | loose * Doubt.LOOSE_END.value
+    doubts[(doubts == 0) & emptied(answers, fit)] = Doubt.SHORT.value
     left_open = (fit.tied & (ties == "leave")) | short | (retired & (layer.kind == "label"))
     doubts[list(task.known)], left_open[list(task.known)] = 0, False
     answers, fit = without_checks(task, with_known(task, fit))
-    return Aggregation(entry, answers, fit, left_open[task.real], doubts[task.real], fit.notes)
+    notes = (*fit.notes, *loss_notes(entry.name, answers, fit))
+    return Aggregation(entry, answers, fit, left_open[task.real], doubts[task.real], notes)
 
 
 def _check(method: Method, ties: str, seed: int, options: Mapping[str, float | None]) -> None:

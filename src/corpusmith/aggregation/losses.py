@@ -1,0 +1,48 @@
+"""Saying so when little of what the annotators marked reached the truth."""
+
+import numpy as np
+
+from corpusmith.aggregation.task import Fit
+from corpusmith.core.arrays import Bools
+from corpusmith.core.errors import counted
+from corpusmith.core.judgements import Judgements
+
+_FEWEST_EXPECTED = 10
+_LEAST_KEPT = 0.5
+_MEMBERS = {"multilabel": "label", "span": "span", "relation": "relation"}
+
+
+def emptied(judgements: Judgements, fit: Fit) -> Bools:
+    """The items whose truth is empty although most of their answers are not.
+
+    Confidence misses them: the more ways the votes scatter, the more clearly each one loses.
+    """
+    if judgements.layer.kind not in _MEMBERS:
+        return np.zeros(len(fit.answers), dtype=bool)
+    marking = np.bincount(judgements.item, judgements.values.astype(bool)[judgements.value])
+    found: Bools = (2 * marking > judgements.answers_per_item()) & ~fit.answers.astype(bool)
+    return found
+
+
+def loss_notes(method: str, judgements: Judgements, fit: Fit) -> tuple[str, ...]:
+    """A warning if the truth holds under half of what one annotator gives the same items.
+
+    Each member of a set needs its own support, so people who all see something, but never the
+    same thing, leave an item resolved and empty.
+    """
+    kind = judgements.layer.kind
+    if kind not in _MEMBERS:
+        return ()
+    sizes = np.array([len(answer) for answer in judgements.values])[judgements.value]
+    usual = float((np.bincount(judgements.item, sizes) / judgements.answers_per_item()).sum())
+    kept = sum(map(len, fit.answers))
+    if usual < _FEWEST_EXPECTED or kept >= _LEAST_KEPT * usual:
+        return ()
+    ways = "Work through the queue with `corpusmith serve`"
+    if kind == "span" and method != "token-majority":
+        ways += ", or try --method token-majority, which lets overlapping spans support each other"
+    return (
+        f"Only {counted(kept, _MEMBERS[kind])} won enough support, where one annotator gives these "
+        f"items about {usual:,.0f} ({int(sizes.sum()):,} in all answers). So this truth lacks most "
+        f"of what they marked. {ways}.",
+    )
