@@ -131,3 +131,18 @@ def test_a_promoted_check_keeps_its_truth_and_its_later_answers_only_weigh(corpu
     result = corpus.truth.adjudicate(method="weighted")
     assert (result.checks, result.annotations) == (4, 15)
     assert labels(corpus) == dict.fromkeys(sure, "x") | {"real": "y"}
+
+
+def test_a_rerun_names_the_options_that_it_leaves_out(corpus, write):
+    corpus.imports.annotations(write("a.csv", answers(i="xy", j="xx")))
+    corpus.truth.adjudicate(method="majority", ties="random", min_votes=2)
+    assert not corpus.truth.rerun().notes
+    (note,) = corpus.truth.adjudicate(method="majority").notes
+    assert note == "The last run used --ties random --min-votes 2, and this one does not."
+
+
+def test_changes_are_reported_beside_any_number_of_manual_decisions(corpus, cli, write):
+    corpus.imports.annotations(write("a.csv", answers(i="xy")))
+    corpus.imports.truth(write("t.csv", "item,label\np,x\nq,y\n"))
+    corpus.truth.adjudicate()
+    assert "1 decision changed" in cli("adjudicate --ties random").out

@@ -145,6 +145,43 @@ def test_a_sheet_that_takes_a_stranger_is_refused(voted, cli):
     assert "differ" in error
 
 
+def test_a_sheet_does_not_take_a_suggestion_other_than_the_one_it_showed(corpus, cli, write):
+    rows = "item,annotator,label\ni,a,1.5\ni,b,1.5\ni,c,9\n"
+    corpus.imports.annotations(write("a.csv", rows))
+    corpus.truth.adjudicate(method="median")
+    cli("queue export q.csv --below 1")
+    fill("q.csv", i={"take": "Suggestion"})
+    corpus.truth.adjudicate(method="mean")
+    assert "another suggestion than when" in cli("import truth q.csv", code=1).err
+    corpus.truth.adjudicate(method="median")
+    cli("import truth q.csv")
+    case = corpus.truth.explain("i")
+    assert (case.label, case.manual, case.stale) == (1.5, True, None)
+
+
+def test_the_lot_drawn_for_an_open_tie_is_nowhere_offered_as_a_suggestion(voted, cli):
+    assert voted.truth.queue().items[0].suggestion is None
+    assert "Suggestion" not in cli("explain tied").out
+    assert "no suggestion" in cli("decide tied --accept", code=1).err
+    cli("queue export q.csv")
+    fill("q.csv", tied={"take": "suggestion"})
+    assert "has no suggestion" in cli("import truth q.csv", code=1).err
+    voted.truth.adjudicate(method="majority", ties="random")
+    assert voted.truth.explain("tied").suggestion in ("x", "y")
+
+
+def test_a_decision_under_an_import_outlasts_a_later_undo_and_the_imports_own(voted, cli, write):
+    voted.truth.decide("close", label="y")
+    write("t.csv", "item,label\nclose,x\n")
+    cli("import truth t.csv --on-conflict last")
+    voted.truth.decide("close", exclude=True)
+    assert voted.truth.undo("close").label == "x"
+    cli("import undo 3")
+    case = voted.truth.explain("close")
+    assert (case.label, case.manual) == ("y", True)
+    assert not voted.truth.undo("close").manual
+
+
 def test_spans_are_decided_by_sheet_and_must_lie_in_the_text(linked, cli):
     cli("queue export q.csv --layer spans")
     fill("q.csv", i={"take": "c"})

@@ -1,8 +1,9 @@
 """Votes where an answer is a set of labels, spans or relations: each member has its own vote."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -61,6 +62,12 @@ def majority(task: Task) -> Fit:
     votes, voters = ballot.votes, task.answered[ballot.item]
     kept, tied = carried(task, ballot, 2 * votes - voters)
     return with_minimum(task, conclude(task, ballot, kept, votes / voters, tied))
+
+
+def agreed(answers: Sequence[Any]) -> tuple[Any, ...]:
+    """The members that more than half of one item's answers hold. No lots are drawn."""
+    held = Counter(member for answer in answers for member in answer)
+    return tuple(sorted(member for member, times in held.items() if 2 * times > len(answers)))
 
 
 def carried(task: Task, ballot: Ballot, lead: Ints) -> tuple[Bools, Bools]:

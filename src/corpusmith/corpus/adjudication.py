@@ -46,6 +46,19 @@ class Settings:
         """Those that `aggregate` takes; the others choose the answers."""
         return {name: it for name, it in asdict(self).items() if name not in ("rounds", "models")}
 
+    def options_unlike(self, other: "Settings") -> str:
+        """The options, as typed, that were given here and are not in `other`."""
+        words = []
+        for name, value in asdict(self).items():
+            if value == getattr(other, name):
+                continue
+            option = "--" + name.replace("_", "-")
+            if name == "rounds":
+                words += [f"--round {it}" for it in value or () if it not in (other.rounds or ())]
+            elif name == "method" or value != getattr(Settings, name):
+                words.append(option if value is True else f"{option} {value}")
+        return " ".join(words)
+
 
 @dataclass(frozen=True)
 class Adjudicated:
@@ -139,8 +152,8 @@ def _fit(
         judgements, checks, check_ids = anchors.with_checks(tx, answers)
     texts = spans = marked = None
     notes = []
-    if (last := last_settings(tx, layer.name)) and last.method != settings.method:
-        notes.append(f"The last run used --method {last.method}, and this one {settings.method}.")
+    if (last := last_settings(tx, layer.name)) and (dropped := last.options_unlike(settings)):
+        notes.append(f"The last run used {dropped}, and this one does not.")
     if layer.kind == "span" and settings.method not in ("majority", "unanimous"):
         ids = np.array([*answers.item_ids, *check_ids.values()])
         found = read_values(tx, "text", layer.on or "text", ids)
@@ -151,7 +164,7 @@ def _fit(
                 "costs accuracy. Bring the texts with `corpusmith import items`."
             )
     if layer.over:
-        spans = read_truth(tx, layer.over)["label"].dropna()
+        spans = read_truth(tx, layer.over, staleness=False)["label"].dropna()
         marked = counted(tx, layer.over, settings.selection).judgements
         if missing := int((~pd.Index(judgements.items).isin(spans.index)).sum()):
             notes.append(

@@ -1,7 +1,5 @@
 """A person's decision on one item, and taking it back."""
 
-import numpy as np
-
 from corpusmith.core.errors import (
     DataError,
     StateError,
@@ -13,13 +11,12 @@ from corpusmith.core.kinds import SPAN, Answer
 from corpusmith.corpus.explanation import Case, explain
 from corpusmith.formats.validation import Speller
 from corpusmith.store.annotators import read_roster
-from corpusmith.store.counting import weigh
 from corpusmith.store.decision_log import read_log
-from corpusmith.store.fingerprints import fingerprints
+from corpusmith.store.fingerprints import read_written
 from corpusmith.store.items import item_id
 from corpusmith.store.scheme import Scheme, read_scheme
 from corpusmith.store.transaction import Transaction
-from corpusmith.store.truth import Decision, add_decisions, truth_selection
+from corpusmith.store.truth import Decision, add_decisions
 
 
 class StaleViewError(StateError):
@@ -45,16 +42,13 @@ def decide(
     elif accept and (label := case.suggestion) is None:
         raise StateError(f"Item {quoted(item)} has no suggestion to accept. Use --label or --take.")
     answer = None if exclude else _admitted(scheme, case, label)
-    ids = np.array([item_id(tx, item)])
-    selection = truth_selection(tx, scheme.layer_ids[case.layer.name])
-    inputs = int(fingerprints(weigh(tx, case.layer.name, selection, items=ids), ids)[0])
     decision = Decision(
-        int(ids[0]),
+        item_id(tx, item),
         "excluded" if exclude else "resolved",
         answer,
         "manual",
         None if exclude else 1.0,
-        inputs,
+        read_written(case.version),
         details=None if take is None else {"taken": take},
     )
     add_decisions(tx, scheme, case.layer, [decision], manual=True)
@@ -78,7 +72,9 @@ def undo(tx: Transaction, item: str, layer: str | None, version: str | None) -> 
     details = {"undoes": [entry.id for entry in last]}
     withdrawal = Decision(id, "withdrawn", None, "undo", details=details)
     add_decisions(tx, scheme, case.layer, [withdrawal], manual=True)
-    for old in made[-1:]:
+    # An import can still be undone, so what lies under an imported decision comes back with it.
+    first = max((at for at, entry in enumerate(made) if not entry.import_id), default=0)
+    for old in made[first:]:
         again = Decision(id, old.status, old.answer, old.method, old.confidence, old.inputs)
         again = again._replace(details={"undoes": [], "reason": "restored by an undo"})
         add_decisions(tx, scheme, case.layer, [again], manual=True, import_id=old.import_id)
@@ -90,7 +86,7 @@ def _current(tx: Transaction, item: str, layer: str | None, version: str | None)
     if case.status == "check":
         raise StateError(f"Item {quoted(item)} is a check, and checks have no truth to decide.")
     if version is not None and version != case.version:
-        same_answers = version.split(".")[0] == case.version.split(".")[0]
+        same_answers = read_written(version) == read_written(case.version)
         what = "Someone has decided it" if same_answers else "Its answers have changed"
         raise StaleViewError(
             f"Item {quoted(item)} is not as it was shown. {what} since, so nothing was saved. "

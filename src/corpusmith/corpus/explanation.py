@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from corpusmith.aggregation.doubts import Doubt
+from corpusmith.aggregation.sets import agreed
 from corpusmith.core.arrays import Ints
 from corpusmith.core.kinds import Answer
 from corpusmith.core.layer import Layer
 from corpusmith.core.plain import plain
 from corpusmith.core.spans import Span
-from corpusmith.corpus.queue import Limits, doubts_of
+from corpusmith.corpus.queue import Limits, doubts_of, suggestions
 from corpusmith.store.assignments import read_assignments
 from corpusmith.store.checks import imported_check_items
 from corpusmith.store.counting import Fate, Weighed, weigh
@@ -62,9 +63,9 @@ class Case:
 
     `status` is resolved, open, excluded, undecided or check. `reasons` say why the item is in
     the queue, and are empty if it is not. `suggestion`, `confidence` and `distribution` are the
-    last adjudication's, whatever a person decided. `text` is the one that spans point into, and
-    `spans` the span truth that a relation layer's answers must keep to. `version` changes when
-    the answers or the manual decisions do.
+    last adjudication's, whatever a person decided; an open tie has no suggestion. `text` is the
+    one that spans point into, and `spans` the span truth that a relation layer's answers must
+    keep to. `version` changes when the answers or the manual decisions do.
     """
 
     item: str
@@ -84,6 +85,13 @@ class Case:
     distribution: Mapping[str, float] | None
     decisions: tuple[Step, ...]
     version: str
+
+    @property
+    def agreed(self) -> Answer | None:
+        """Where answers are sets, the members that more than half of those counted hold."""
+        if not self.layer.answers.has_empty_answer:
+            return None
+        return agreed([given.label for given in self.answers if given.counted])
 
     def to_dict(self) -> dict[str, object]:
         def native(fields: Mapping[str, Any], *names: str) -> dict[str, Any]:
@@ -105,13 +113,13 @@ def explain(tx: Transaction, item: str, layer: str | None) -> Case:
     weighed = weigh(tx, chosen.name, truth_selection(tx, layer_id), items=ids)
     truth = read_truth(tx, chosen.name, items=ids, weighed=weighed)
     automatic = read_truth(
-        tx, chosen.name, items=ids, weighed=weighed, automatic_only=True, details=True
+        tx, chosen.name, items=ids, automatic_only=True, details=True, staleness=False
     )
     standing, found = (next(iter(f.to_dict("records")), {}) for f in (truth, automatic))
     last, log = last_adjudication(tx, layer_id), read_log(tx, scheme, chosen, int(ids[0]))
     shown = read_items(tx, ids)
     texts = {name: column[0] for name, column in shown.texts.items() if column[0] is not None}
-    spans = read_truth(tx, chosen.over, items=ids)["label"].tolist() if chosen.over else []
+    spans = read_truth(tx, chosen.over, items=ids, staleness=False)["label"] if chosen.over else ()
     doubts = doubts_of(tx, weighed, truth, Limits(), items=ids)["doubts"]
     confidence = found.get("confidence", np.nan)
     return Case(
@@ -120,14 +128,14 @@ def explain(tx: Transaction, item: str, layer: str | None) -> Case:
         texts,
         {name: column[0] for name, column in shown.fields.items() if column[0] is not None},
         texts.get(scheme.span_layer(chosen).on or "text"),
-        spans[0] if spans else None,
+        next(iter(spans), None),
         _answers(tx, weighed, last.summary.get("reliability", {}) if last else {}),
         standing.get("status", "check" if len(imported_check_items(tx, ids)) else "undecided"),
         standing.get("label"),
         standing.get("manual", False),
         standing.get("stale"),
         Doubt(int(doubts.sum())).reasons,
-        found.get("suggestion"),
+        next(iter(suggestions(automatic)), None),
         None if np.isnan(confidence) else confidence,
         found.get("distribution"),
         tuple(_step(entry, entry.id == standing.get("decision_id")) for entry in log),

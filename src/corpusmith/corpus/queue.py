@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from corpusmith.aggregation.doubts import Doubt
-from corpusmith.core.arrays import Ints
+from corpusmith.core.arrays import Ints, Objects
 from corpusmith.core.errors import UsageError, counted
 from corpusmith.core.kinds import Answer
 from corpusmith.core.layer import Layer
 from corpusmith.store.counting import Weighed, weigh
 from corpusmith.store.fingerprints import fingerprints, written
-from corpusmith.store.items import item_names, read_items
+from corpusmith.store.items import item_id, item_names, read_items
 from corpusmith.store.scheme import read_scheme
 from corpusmith.store.transaction import Transaction
 from corpusmith.store.truth import LOOSE_END, read_truth, truth_selection
@@ -107,6 +107,21 @@ def read_queue(tx: Transaction, layer: str | None, limits: Limits, limit: int | 
     return Queue(chosen, tuple(table.index), entries, dict(+reasons), tuple(notes))
 
 
+def reasons_of(tx: Transaction, item: str, layer: str | None) -> tuple[str, ...]:
+    """Why one item is queued, looked up by index."""
+    scheme, ids = read_scheme(tx), np.array([item_id(tx, item)])
+    name = scheme.pick(layer).name
+    weighed = weigh(tx, name, truth_selection(tx, scheme.layer_ids[name]), items=ids)
+    truth = read_truth(tx, name, items=ids, weighed=weighed)
+    return Doubt(int(doubts_of(tx, weighed, truth, Limits(), ids)["doubts"].sum())).reasons
+
+
+def suggestions(truth: pd.DataFrame) -> Objects:
+    """The answer to offer for each item. A tie left open has none: it holds only a drawn lot."""
+    tied = (truth["status"] == "open") & (truth["doubts"] & Doubt.TIE.value > 0)
+    return np.where(tied, np.array(None), truth["suggestion"].to_numpy(dtype=object))
+
+
 def doubts_of(
     tx: Transaction,
     weighed: Weighed,
@@ -133,7 +148,8 @@ def doubts_of(
         Doubt.UNDECIDED: (table["status"] == "open") & (table["doubts"] == 0),
     }
     if weighed.layer.over:
-        spans = read_truth(tx, weighed.layer.over, items=items).query("status == 'resolved'")
+        spans = read_truth(tx, weighed.layer.over, items=items, staleness=False)
+        spans = spans[spans["status"] == "resolved"]
         linked = table["suggestion"].map(bool).astype(bool)
         flagged[Doubt.LOOSE_END] = linked & ~table["item_id"].isin(spans["item_id"])
     doubts = table["doubts"].to_numpy(copy=True)
@@ -153,13 +169,14 @@ def _entries(tx: Transaction, weighed: Weighed, table: pd.DataFrame) -> tuple[En
     for id, name, answer in zip(rows.item.tolist(), names, rows.values[rows.value], strict=True):
         answers[id][name] = answer
     texts, versions = read_items(tx, ids, fields=()).texts, fingerprints(weighed, ids)
+    offered = suggestions(table)
     records: Any = table.itertuples()
     return tuple(
         Entry(
             row.Index,
             row.status,
             Doubt(row.doubts).reasons,
-            row.suggestion,
+            offered[at],
             None if np.isnan(row.confidence) else row.confidence,
             dict(sorted(answers[row.item_id].items())),
             {name: column[at] for name, column in texts.items() if column[at] is not None},

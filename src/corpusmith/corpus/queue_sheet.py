@@ -1,8 +1,11 @@
 """The queue as a sheet to fill in, which `import truth` takes back."""
 
+import zlib
 from pathlib import Path
 from typing import Any
 
+from corpusmith.core.kinds import Answer
+from corpusmith.core.plain import plain
 from corpusmith.corpus.exports import Exported
 from corpusmith.corpus.queue import Entry, Queue
 from corpusmith.formats.headers import header_key
@@ -35,10 +38,15 @@ def write_sheet(queue: Queue, out: str | Path, format: str | None) -> Exported:
         "suggestion_confidence": [entry.confidence for entry in entries],
         **dict.fromkeys(_TO_FILL, [""] * len(entries)),
         "layer": [layer.name] * len(entries),
-        "version": [entry.version for entry in entries],
+        "version": [f"{entry.version}.{suggestion_mark(entry.suggestion)}" for entry in entries],
     }
     write_table(out, columns, format, spreadsheet=True)
     return Exported(str(out), "queue", len(entries), (layer.name,), queue.notes)
+
+
+def suggestion_mark(suggestion: Answer | None) -> str:
+    """What ends a row's `version`, so that the import knows which suggestion the row showed."""
+    return f"{zlib.crc32(str(plain(suggestion)).encode()):08x}"
 
 
 def _heading(text: str) -> str:

@@ -15,7 +15,7 @@ from corpusmith.corpus.adjudication import (
 )
 from corpusmith.corpus.explanation import Case, explain
 from corpusmith.corpus.exports import Exported
-from corpusmith.corpus.queue import LOW_CONFIDENCE, Limits, Queue, read_queue
+from corpusmith.corpus.queue import LOW_CONFIDENCE, Limits, Queue, read_queue, reasons_of
 from corpusmith.corpus.queue_sheet import write_sheet
 from corpusmith.corpus.workflow import Workflow
 from corpusmith.store.truth import read_truth
@@ -86,6 +86,11 @@ class Truth(Workflow):
         """Write the queue as a sheet with an empty `decision` column, for `import truth`."""
         queue = self.queue(layer, limit=limit, below=below, min_answers=min_answers)
         return write_sheet(queue, out, format)
+
+    def reasons(self, item: str, layer: str | None = None) -> tuple[str, ...]:
+        """Why an item is in the queue; nothing if it is not."""
+        with self._store.reading() as tx:
+            return reasons_of(tx, item, layer)
 
     def explain(self, item: str, layer: str | None = None) -> Case:
         """Every answer to an item, which of them counted, and each decision in order."""

@@ -19,7 +19,7 @@ def adjudicated_view(result: Adjudicated, annotators: bool = False) -> View:
         view.append(f"It overrules the majority on {counted(result.overruled, 'item')}.")
     if result.manual:
         view.append(f"Kept {counted(result.manual, 'manual decision')}.")
-    if result.new + result.manual < result.items or result.withdrawn:
+    if result.new + result.manual < result.items or result.changed or result.withdrawn:
         parts = [f"{counted(result.changed, 'decision')} changed"]
         parts += [f"{result.new:,} new"] * bool(result.new)
         parts += [f"{result.withdrawn:,} withdrawn for lack of answers"] * bool(result.withdrawn)

@@ -49,8 +49,8 @@ def written(fingerprint: int) -> str:
 
 
 def read_written(cell: object) -> int | None:
-    """The fingerprint that `written` wrote, or None for anything else."""
-    found = re.fullmatch("v([0-9a-f]{16})", str(cell).strip())
+    """The fingerprint that `written` wrote, or None. A version may go on after a full stop."""
+    found = re.fullmatch(r"v([0-9a-f]{16})(\..*)?", str(cell).strip())
     return int.from_bytes(bytes.fromhex(found[1]), signed=True) if found else None
 
 

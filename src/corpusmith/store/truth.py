@@ -1,6 +1,5 @@
 """Decisions, and the truth that they add up to."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,34 +7,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import func, select
+from sqlalchemy import select
 
-from corpusmith.core.arrays import Ints, last_of_each, objects
+from corpusmith.core.arrays import Ints, Objects, objects
 from corpusmith.core.errors import listed
 from corpusmith.core.kinds import RELATION, Answer
 from corpusmith.core.layer import Layer
-from corpusmith.store.answers import decode, encode
-from corpusmith.store.checks import imported_check_items
+from corpusmith.store.answers import encode
 from corpusmith.store.counting import Selection, Weighed, weigh
 from corpusmith.store.fingerprints import fingerprints
-from corpusmith.store.history import not_undone
-from corpusmith.store.items import absent_items, item_names
+from corpusmith.store.items import item_names
 from corpusmith.store.rounds import read_rounds
 from corpusmith.store.schema.truth import adjudications, decisions
 from corpusmith.store.scheme import Scheme, read_scheme
+from corpusmith.store.standing import read_standing
 from corpusmith.store.transaction import Each, Transaction
 
 ANSWERS_CHANGED = "its answers have changed"
 LOOSE_END = "an endpoint is not in the span truth"
-
-_BATCH = 20_000
-_DETAILS = ("distribution", "details")
-_TYPES: dict[str, type] = {
-    **dict.fromkeys(("status", "method", "inputs"), object),
-    **dict.fromkeys(("id", "item_id", "event_id"), np.int64),
-    "confidence": float,
-    "manual": bool,
-}
 
 
 class Decision(NamedTuple):
@@ -131,94 +120,65 @@ def read_truth(
     items: Ints | None = None,
     details: bool = False,
     automatic_only: bool = False,
+    staleness: bool = True,
     weighed: Weighed | None = None,
 ) -> pd.DataFrame:
     """The decision that stands for each decided item, indexed by item and sorted.
 
     Columns: `label` (the answer, or None), `suggestion` (the same, also where the item is open),
-    `status`, `confidence`, `method`, `manual`, `stale` (the reason, or None), `doubts`, `item_id`,
-    `decision_id`, `event_id`, `inputs`, and with `details` also `distribution` and `details`.
-    `weighed` saves reading the answers again.
+    `status`, `confidence`, `method`, `manual`, `doubts`, `item_id`, `decision_id` and `inputs`;
+    with `details` also `distribution` and `details`; with `staleness` also `stale` (the reason,
+    or None). Staleness costs a reading of the layer's answers, unless they are `weighed` already.
     """
     scheme = read_scheme(tx)
     chosen = scheme.pick(layer)
-    found = _standing(tx, scheme, chosen, items, details=details, automatic_only=automatic_only)
-    found["stale"] = stale = np.full(len(found["id"]), None, dtype=object)
-    rests = np.flatnonzero(pd.notna(found["inputs"]))
-    if len(rests):
-        selection = truth_selection(tx, scheme.layer_ids[chosen.name])
-        weighed = weighed or weigh(tx, chosen.name, selection, items=items)
-        now = fingerprints(weighed, found["item_id"][rests])
-        stale[rests[now != found["inputs"][rests].astype(np.int64)]] = ANSWERS_CHANGED
-    if chosen.over:
-        spans = _standing(tx, scheme, scheme.span_layer(chosen), items)
-        truth = dict(zip(spans["item_id"].tolist(), spans["label"], strict=True))
-        for position in np.flatnonzero(pd.notna(found["label"])).tolist():
-            ends = truth.get(found["item_id"][position])
-            if ends is not None and set(RELATION.spans_in(found["label"][position])) - set(ends):
-                stale[position] = LOOSE_END
-    if chosen.retired or scheme.span_layer(chosen).retired:
-        for position, answer in enumerate(found["label"]):
-            if retired := scheme.retired_in(chosen, answer):
-                stale[position] = f"it uses the retired label {listed(retired)}"
+    found = read_standing(tx, scheme, chosen, items, details=details, automatic_only=automatic_only)
+    if staleness:
+        found["stale"] = _stale(tx, scheme, chosen, found, items, weighed)
     if details:
         found["distribution"] = objects([_named(scheme, row) for row in found["distribution"]])
         if chosen.kind in ("label", "multilabel"):
             for position in np.flatnonzero(found["manual"] & pd.notna(found["label"])).tolist():
                 names = chosen.answers.labels_in(found["label"][position])
                 found["distribution"][position] = dict.fromkeys(names, 1.0)
-    found["decision_id"] = found.pop("id")
-    index = pd.Index(item_names(tx, found["item_id"]), name="item", dtype=object)
-    series = {name: pd.Series(array, index, array.dtype) for name, array in found.items()}
-    return pd.DataFrame(series).sort_index()
+    ids = item_names(tx, found["item_id"])
+    order = np.array(sorted(range(len(ids)), key=ids.tolist().__getitem__), dtype=np.intp)
+    index = pd.Index(ids[order], name="item", dtype=object)
+    for name, array in found.items():
+        found[name] = pd.Series(array[order], index, array.dtype, copy=False)
+    return pd.DataFrame(found, copy=False)
 
 
-def _standing(
+def _stale(
     tx: Transaction,
     scheme: Scheme,
     layer: Layer,
+    found: Mapping[str, Any],
     items: Ints | None,
-    *,
-    details: bool = False,
-    automatic_only: bool = False,
-) -> dict[str, Any]:
-    """The standing decisions, as an array for each column."""
-    column = decisions.c
-    latest = (
-        select(func.max(column.id))
-        .where(column.layer_id == scheme.layer_ids[layer.name], not_undone(column.import_id))
-        .group_by(column.item_id, column.manual)
-    )
-    if automatic_only:
-        latest = latest.where(~column.manual)
-    types = _TYPES | (dict.fromkeys(_DETAILS, object) if details else {})
-    wanted: dict[str, Any] = {name: column[name] for name in types}
-    wanted["doubts"] = func.coalesce(column.doubts, 0)
-    wanted["stored"] = (
-        column.number if layer.kind == "number" else func.coalesce(column.answer_id, 0)
-    )
-    types |= {"doubts": np.int64, "stored": float if layer.kind == "number" else np.int64}
-    query = select(*wanted.values()).where(column.status != "withdrawn")
-    if items is None:
-        batches = tx.connection.execute(query.where(column.id.in_(latest))).partitions(_BATCH)
-    else:
-        ids = [id for (id,) in tx.rows_in(latest, column.item_id, items)]
-        batches = iter([list(tx.rows_in(query, column.id, ids))])
-    parts = {name: [np.empty(0, dtype=kind)] for name, kind in types.items()}
-    for batch in batches:
-        for (name, kind), cells in zip(types.items(), zip(*batch, strict=True), strict=False):
-            if name in ("status", "method"):
-                cells = tuple(map(sys.intern, cells))
-            parts[name].append(objects(cells) if kind is object else np.array(cells, dtype=kind))
-    found = {name: np.concatenate(arrays) for name, arrays in parts.items()}
-    order = np.argsort(found["manual"], kind="stable")
-    order = order[last_of_each(found["item_id"][order])]
-    outside = np.concatenate([imported_check_items(tx, items), absent_items(tx, items)])
-    order = order[~np.isin(found["item_id"][order], outside)]
-    found = {name: array[order] for name, array in found.items()}
-    codes, values = decode(tx, scheme, layer, found.pop("stored"))
-    label = np.where(found["status"] == "resolved", values[codes], np.array(None))
-    return {"label": label, "suggestion": values[codes], **found}
+    weighed: Weighed | None,
+) -> Objects:
+    """Why each of the standing decisions is stale, or None."""
+    stale = np.full(len(found["item_id"]), None, dtype=object)
+    rests = np.flatnonzero(pd.notna(found["inputs"]))
+    if len(rests):
+        if weighed is None:
+            selection = truth_selection(tx, scheme.layer_ids[layer.name])
+            weighed = weigh(tx, layer.name, selection, items=items)
+        now = fingerprints(weighed, found["item_id"][rests])
+        stale[rests[now != found["inputs"][rests].to_numpy(np.int64)]] = ANSWERS_CHANGED
+    if layer.over:
+        spans = read_standing(tx, scheme, scheme.span_layer(layer), items)
+        truth = dict(zip(spans["item_id"].tolist(), spans["label"], strict=True))
+        for position in np.flatnonzero(pd.notna(found["label"])).tolist():
+            ends = truth.get(found["item_id"][position])
+            if ends is not None and set(RELATION.spans_in(found["label"][position])) - set(ends):
+                stale[position] = LOOSE_END
+    if layer.retired or scheme.span_layer(layer).retired:
+        used = {answer: scheme.retired_in(layer, answer) for answer in set(found["label"])}
+        for position, answer in enumerate(found["label"]):
+            if retired := used[answer]:
+                stale[position] = f"it uses the retired label {listed(retired)}"
+    return stale
 
 
 def _named(scheme: Scheme, stored: Mapping[str, float] | None) -> dict[str, float] | None:

@@ -1,6 +1,5 @@
 """Showing an item, deciding it, and moving on."""
 
-from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -91,9 +90,7 @@ def _moved_on(layer: Layer, item: str | None) -> ResponseReturnValue:
 def _page(layer: Layer, refusal: str | None = None, wanted: str | None = None) -> str:
     here = sitting()
     case = here.corpus.truth.explain(request.args["id"], layer.name)
-    # Once a person has decided, the case no longer says whether the item was left open as a tie.
-    was_open = [step.status for step in case.decisions if not step.manual][-1:] == ["open"]
-    case = replace(case, suggestion=None if case.manual and was_open else suggested(case))
+    case = replace(case, suggestion=suggested(case))
     start = _start(case)
     heard = voices(case, here.hide_names)
     ends = here.corpus.layers.get(layer.over) if layer.over else layer
@@ -127,14 +124,7 @@ def _start(case: Case) -> Any:
         with suppress(DataError):
             return _answer(case.layer)
     start = case.label if case.manual else case.suggestion
-    return _agreed(case) if start is None and case.layer.answers.has_empty_answer else start
-
-
-def _agreed(case: Case) -> tuple[Any, ...]:
-    """The labels, spans or relations that more than half of the counted answers hold."""
-    answers: list[Any] = [given.label for given in case.answers if given.counted]
-    held = Counter(member for answer in answers for member in answer)
-    return tuple(sorted(member for member, times in held.items() if 2 * times > len(answers)))
+    return case.agreed if start is None else start
 
 
 def _outdate_relations(spans: Layer) -> None:

@@ -110,7 +110,7 @@ class Walk:
 
     def _is_queued(self, item: str) -> bool:
         try:
-            return bool(self._corpus.truth.explain(item, self._layer).reasons)
+            return bool(self._corpus.truth.reasons(item, self._layer))
         except StateError:  # its import was undone
             return False
 

@@ -4,12 +4,16 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from corpusmith.core.arrays import combine
 from corpusmith.core.errors import DataError, counted, listed, quoted
+from corpusmith.core.kinds import Answer
 from corpusmith.core.labels import label_key
 from corpusmith.corpus.importing.layers import Placed
 from corpusmith.corpus.importing.run import CONFLICT_ADVICE, ImportRun
+from corpusmith.corpus.queue import suggestions
+from corpusmith.corpus.queue_sheet import suggestion_mark
 from corpusmith.formats.cells import ids_in, numbers_in
 from corpusmith.formats.headers import header_key
 from corpusmith.formats.table import Column, is_blank
@@ -68,19 +72,23 @@ def _with_taken(run: ImportRun, placed: Placed) -> Placed:
     weighed = weigh(
         run.tx, layer, truth_selection(run.tx, placed.scheme.layer_ids[layer]), items=items
     )
-    found = read_truth(run.tx, layer, items=items, automatic_only=True, weighed=weighed)
+    found = read_truth(run.tx, layer, items=items, automatic_only=True, staleness=False)
     given, people = weighed.counting(), weighed.roster.each("name")
-    offered = {
-        (id, "suggestion"): it for id, it in zip(found["item_id"], found["suggestion"], strict=True)
-    }
-    offered |= zip(
-        zip(given.item.tolist(), people[given.annotator], strict=True),
-        given.values[given.value],
-        strict=True,
-    )
+    suggested = dict(zip(found["item_id"], suggestions(found), strict=True))
+    marks = [str(cell).strip().partition(".")[2] for cell in table.get("version").cells()]
+    pairs = zip(given.item.tolist(), people[given.annotator], strict=True)
+    offered = dict(zip(pairs, given.values[given.value], strict=True))
     answers, causes = table["label"].cells(), {}
     for row in rows.tolist():
         taken = offered.get((placed.items[row], names[row]))
+        if taken is None and label_key(names[row]) == "suggestion":
+            taken = suggested.get(placed.items[row])
+            if fault := _unfit_suggestion(taken, marks[row]):
+                causes[row] = (
+                    f'Item {quoted(table["item"][row])} {fault}. Fill in "decision", or name an '
+                    'annotator in "take".'
+                )
+                continue
         if taken is None:
             causes[row] = (
                 f"Item {quoted(table['item'][row])} has no counted answer by {quoted(names[row])}. "
@@ -91,6 +99,12 @@ def _with_taken(run: ImportRun, placed: Placed) -> Placed:
         answers[row] = taken
     run.findings.bad_rows(table, np.array(list(causes), dtype=np.intp), causes.__getitem__)
     return replace(placed, table=table.with_columns(label=Column.of(answers)))
+
+
+def _unfit_suggestion(suggestion: Answer | None, mark: str) -> str | None:
+    if mark and mark != suggestion_mark(suggestion):
+        return "has another suggestion than when the sheet was written"
+    return "has no suggestion" if suggestion is None else None
 
 
 def _status(cell: object) -> str | None:
@@ -178,7 +192,7 @@ def _store(run: ImportRun, placed: Placed, decisions: list[Decision]) -> None:
             if old.method == decision.method:  # an export, edited: these no longer describe it
                 decisions[row] = decision._replace(method="imported", confidence=None)
         elif old.manual and not (placed.question.decided and old.stale):
-            again += [row] * (old.inputs is None)
+            again += [row] * pd.isna(old.inputs)
         elif old.manual or old.method != decision.method:
             new.append(row)
     table = placed.table
