@@ -93,6 +93,12 @@ def test_with_no_options_the_message_has_the_columns_and_a_command_that_works(cl
     assert stored(cli) == {("H1", "W1"): "no"}
 
 
+def test_columns_are_found_whatever_their_case(cli, write, corpus):
+    write("r.csv", "HITID,ASSIGNMENTID,WORKERID,INPUT.ID1,ANSWER.Q1\nH1,A1,W1,a,y\n")
+    cli("import annotations r.csv --column 'item=Input.id{n}' --column 'label=Answer.q{n}'")
+    assert stored(cli) == {("a", "W1"): "y"}
+
+
 def test_slots_with_a_known_answer_become_checks(cli, write, corpus):
     write("r.csv", results({"Input.c1": "a", "Input.c2": "b", "Answer.q1": "y", "Answer.q2": "n"}))
     cli("import annotations r.csv --column 'item=c{n}' --column 'label=q{n}' --column accept=y")

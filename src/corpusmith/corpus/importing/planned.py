@@ -20,7 +20,7 @@ _FIELDS = ("item", "hit", "round", "check")
 
 def place_slots(run: ImportRun, reading: Reading) -> Reading:
     """The reading with each slot's id replaced. Rows with other ids stay as they are."""
-    if run.role != "annotations":
+    if run.role != "annotations" or not _answers_hits(reading):
         return reading
     placed: dict[Question, Question] = {}
     for question in sorted(reading.questions, key=lambda question: question.over is not None):
@@ -46,6 +46,14 @@ def place_slots(run: ImportRun, reading: Reading) -> Reading:
         reading.checks,
         [table for table in items if len(table)],
     )
+
+
+def _answers_hits(reading: Reading) -> bool:
+    """One quick pass over the ids, which is all that an ordinary import pays for."""
+    if any((question.name or "").startswith(LAYER_BY_ID) for question in reading.questions):
+        return True
+    tables = [*(question.table for question in reading.questions), *reading.items]
+    return any(any(map(SLOT_ID.fullmatch, map(str, table["item"].values))) for table in tables)
 
 
 def _slot(cell: object) -> tuple[str, int] | None:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from corpusmith.core.errors import DataError, UsageError
 from corpusmith.formats.platforms.form import ANSWER_FIELD, HIT_COLUMN, USED, slot_id
 from corpusmith.formats.platforms.mturk_advice import advice
-from corpusmith.formats.platforms.mturk_answers import EMPTY, answer_columns
+from corpusmith.formats.platforms.mturk_answers import EMPTY, TASK_ANSWERS, answer_columns
 from corpusmith.formats.platforms.mturk_assignments import assignment_columns
 from corpusmith.formats.platforms.mturk_columns import read_columns
-from corpusmith.formats.reader import has_columns, table_of
+from corpusmith.formats.reader import container_of, table_of
 from corpusmith.formats.reading import Format, Question, Reading
 from corpusmith.formats.source import Source
 from corpusmith.formats.table import Column, Table, is_blank
@@ -21,16 +21,48 @@ LAYER_BY_ID = "\0layer "
 _PLANNED = f"Input.{HIT_COLUMN}"
 
 
+_IDS = ("HITId", "AssignmentId", "WorkerId")
+_SPELLINGS = {
+    name.lower(): name
+    for name in (*_IDS, "Reward", "MaxAssignments", "Approve", "Reject", TASK_ANSWERS)
+}
+_FORM_COLUMN = re.compile(rf"{HIT_COLUMN}|{USED}\d+|{ANSWER_FIELD}", re.IGNORECASE)
+
+
 def _recognises(source: Source) -> bool:
-    return has_columns(source, "HITId", "AssignmentId", "WorkerId") and any(
-        name.startswith(("Answer.", "Input.")) for name in table_of(source).columns
+    if source.is_folder:
+        return False
+    try:
+        binary = container_of(source) in ("xlsx", "parquet")
+    except DataError:
+        return False
+    if not binary and not all(name.lower() in source.head.lower() for name in _IDS):
+        return False
+    table = _respelled(table_of(source))
+    return all(name in table for name in _IDS) and any(
+        name.startswith(("Answer.", "Input.")) for name in table.columns
     )
+
+
+def _respelled(table: Table) -> Table:
+    """With the headers as the platform writes them, where a script has changed their case."""
+    ours = _PLANNED.lower() in (name.strip().lower() for name in table.columns)
+    columns: dict[str, Column] = {}
+    for name, column in table.columns.items():
+        prefix, dot, rest = name.strip().partition(".")
+        usual = name
+        if dot and prefix.title() in ("Input", "Answer"):
+            rest = rest.lower() if ours and _FORM_COLUMN.fullmatch(rest) else rest
+            usual = f"{prefix.title()}.{rest}"
+        usual = _SPELLINGS.get(usual.strip().lower(), usual)
+        columns[name if usual in table or usual in columns else usual] = column
+    return replace(table, columns=columns)
 
 
 def _read(sources: list[Source], role: str) -> Reading:
     reading = Reading()
     for source in sources:
-        table = table_of(source)
+        table = _respelled(table_of(source))
         if not len(table):
             raise DataError(f"{table.name} holds no assignments yet.")
         shared = assignment_columns(source, table) if role == "annotations" else {}

@@ -1,6 +1,7 @@
 """Other people's MTurk results, read by the columns that the user names. `{n}` is the slot."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -22,10 +23,10 @@ _ROLES = ("item", "label", "text", "annotator", "accept")
 _PREFIXES = ("", "Input.", "Answer.", f"{TASK_ANSWERS}.")
 
 
-def slots_of(pattern: str, names: Iterable[str]) -> dict[int | None, str]:
+def slots_of(pattern: str, names: Iterable[str], flags: int = 0) -> dict[int | None, str]:
     """The names that fit a pattern, by slot; a pattern without `{n}` has the one slot None."""
     first, *rest = map(re.escape, pattern.split(SLOT))
-    fits = re.compile(first + (r"(\d+)" + r"(?:\1)".join(rest) if rest else ""))
+    fits = re.compile(first + (r"(\d+)" + r"(?:\1)".join(rest) if rest else ""), flags)
     found = (match for name in names if (match := fits.fullmatch(name)))
     return {int(match[1]) if rest else None: match[0] for match in found}
 
@@ -117,10 +118,10 @@ class _Columns:
     def find(self, pattern: str) -> dict[int | None, str]:
         if exact := slots_of(pattern, self.cells):
             return exact
-        fitting = {p + pattern: slots_of(p + pattern, self.cells) for p in _PREFIXES}
         inner = f"{TASK_ANSWERS}.{pattern.removeprefix('Answer.')}"
-        fitting[inner] = slots_of(inner, self.cells)
-        fitting = {name: slots for name, slots in fitting.items() if slots}
+        names = [*(prefix + pattern for prefix in _PREFIXES), inner]
+        fitting = {name: slots for name in names if (slots := slots_of(name, self.cells))}
+        fitting = fitting or {name: slots for name in names if (slots := self._recased(name))}
         if len(fitting) > 1:
             raise UsageError(f"{quoted(pattern)} could be {listed(fitting)}. Write it in full.")
         if not fitting:
@@ -131,6 +132,12 @@ class _Columns:
                 f"{self.table.name} has no column {quoted(pattern)}. {suggestion(pattern, known)}"
             )
         return next(iter(fitting.values()))
+
+    def _recased(self, pattern: str) -> dict[int | None, str]:
+        """Whatever the case, unless two columns differ in nothing else."""
+        spellings = Counter(name.lower() for name in self.cells)
+        found = slots_of(pattern, self.cells, re.IGNORECASE)
+        return found if all(spellings[name.lower()] == 1 for name in found.values()) else {}
 
     def at(self, pattern: str, slot: int | None) -> Column:
         names = self.find(pattern)
