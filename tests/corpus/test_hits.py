@@ -166,10 +166,69 @@ def test_a_closed_round_can_be_paid_but_keeps_its_answers(cli, back):
     assert cli("hits review main --apply --json").json["approved"] == 6
 
 
-def test_an_excluded_worker_is_paid_unless_a_rule_says_otherwise(cli, back):
+def test_an_excluded_worker_is_neither_paid_nor_rejected_until_someone_says_which(cli, back):
     cli("workers exclude cy --reason contrary")
-    assert cli("hits review main --json").json["approved"] == 6
+    outcome = cli("hits review main --apply --json")
+    assert [outcome.json[name] for name in ("approved", "rejected", "undecided")] == [4, 0, 2]
+    assert "--approve-rest" in outcome.err
+    assert cli("hits review main --approve-rest --json").json["approved"] == 2
     assert cli("hits review main --reject-excluded --json").json["rejected"] == 2
+
+
+def test_a_shortfall_on_checks_that_may_be_luck_rejects_nobody(cli, sent):
+    answer("b1", {"ann": right, "bob": lambda text: "yes", "cy": wrong})
+    cli("import annotations results.csv")
+    # At 0.75, two of four or fewer has a chance of 67/256, and none of four 1/256.
+    line = "hits review main --min-check-accuracy 0.75 --reject-incomplete --json"
+    outcome = cli(line)
+    verdicts = {(v["annotator"], v["status"]) for v in outcome.json["verdicts"]}
+    assert verdicts == {("ann", "approved"), ("cy", "rejected")}
+    assert "bob passed 2 of 4" in outcome.err
+    assert cli(line, "--approve-rest").json["approved"] == 4
+
+
+def test_changing_a_verdict_takes_the_assignment_and_warns_of_money_spent(cli, back):
+    cli("hits review main --apply")
+    assert "b1-cy-1" in cli("hits review main --reject cy --reason Spam", code=1).err
+    assert "stays spent" in cli("hits review main --reject b1-cy-1 --reason Spam").err
+
+
+def test_a_bonus_goes_to_the_account_that_did_the_work_and_an_old_list_is_named(cli, sent):
+    answer("b1", {"A1": right}, **{"Turkle.Username": lambda worker: "ann"})
+    cli("import annotations results.csv")
+    cli("hits review main --bonus 0.10 --out paid --apply")
+    assert {row["WorkerId"] for row in read("paid/bonuses.csv")} == {"A1"}
+    assert "do not pay it again" in cli("hits review main --out paid --apply").err
+
+
+def test_mturks_amounts_are_dollars_in_every_command(cli, back):
+    assert "$1.80" in cli("hits status").out
+    assert "$1.50" in cli("hits review").out
+
+
+def test_a_top_up_on_other_terms_keeps_no_time_or_fee_that_no_longer_holds(cli, ready):
+    cli(f"{PLAN} --size 1 --fee 0.5")
+    cli("hits cancel --batch 1")
+    plan = cli("hits top-up main --size 7 --platform turkle --json").json
+    assert (plan["minutes"], plan["hourly_pay"], plan["fees"]) == (6, 2.5, 0)  # 3 slots, then 9
+
+
+def test_a_download_that_takes_an_approval_back_is_reported(cli, sent):
+    for status in ("Approved", "Rejected"):
+        answer("b1", {"ann": right}, AssignmentStatus={"ann": status}.get)
+        outcome = cli("import annotations results.csv")
+    assert "older download" in outcome.err
+
+
+@pytest.mark.parametrize("recase", [str.lower, str.upper])
+def test_results_with_recased_headers_import_and_can_be_reviewed(cli, corpus, sent, recase):
+    answer("b1", {"ann": right})
+    header, rows = Path("results.csv").read_text().split("\n", 1)
+    Path("results.csv").write_text(f"{recase(header)}\n{rows}")
+    cli("import annotations results.csv")
+    assert sorted(corpus.annotations()["item"]) == list(ITEMS)
+    cli("hits review --out review --apply")
+    assert [(r["WorkerId"], r["Approve"]) for r in read("review/review.csv")] == [("ann", "x")] * 2
 
 
 def test_a_top_up_plans_what_is_missing_and_a_second_answer_counts_once(cli, back):

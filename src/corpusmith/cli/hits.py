@@ -111,7 +111,9 @@ def review(
         list[str] | None, _value("--reject", "ID", "An assignment, or a worker. Repeatable.")
     ] = None,
     reason: Annotated[str | None, _value("--reason", "TEXT", "Why; the worker reads it.")] = None,
-    approve_rest: Annotated[bool, _flag("--approve-rest", "Approve all not named.")] = False,
+    approve_rest: Annotated[
+        bool, _flag("--approve-rest", "Approve all that is not rejected, doubtful work too.")
+    ] = False,
     reject_excluded: Annotated[
         bool, _flag("--reject-excluded", "Reject the work of excluded workers.")
     ] = False,
@@ -120,7 +122,7 @@ def review(
     ] = False,
     min_check_accuracy: Annotated[
         float | None,
-        _value("--min-check-accuracy", "SHARE", "Reject workers below this, on 4 checks or more."),
+        _value("--min-check-accuracy", "SHARE", "Reject workers who are clearly below this."),
     ] = None,
     min_seconds: Annotated[
         float | None, _value("--min-seconds", "S", "Reject assignments done faster.")
@@ -138,9 +140,10 @@ def review(
 ) -> None:
     """Approve and reject assignments, by rules or by hand. A preview until `--apply`.
 
-    Work that awaits review is approved unless it breaks a rule that you state. With only
-    `--approve` or `--reject`, nothing else is decided. Rejected work stops counting, and stays
-    in the store. To drop someone's labels and still pay, use `workers exclude`.
+    Work that awaits review is approved unless it breaks a rule that you state. The work of
+    excluded workers waits for `--reject-excluded`, or for `--approve-rest`, which pays for it.
+    With only `--approve` or `--reject`, nothing else is decided. Rejected work stops counting,
+    and stays in the store.
 
     Example: `corpusmith hits review main --reject-excluded --platform mturk --out review --apply`
     """

@@ -131,6 +131,8 @@ class Hits(Workflow):
 
         Assignments named by hand get that verdict. The others that await review are judged by
         the `rules` (the fields of `Rules`), unless some were named and no rule was stated.
+        Work that breaks no rule but is doubtful, as an excluded worker's is, waits unless
+        `approve_rest`.
         """
         stated, amount = Rules(**rules), Money.parse(bonus, "--bonus")
         approve, reject = ([ids] if isinstance(ids, str) else ids for ids in (approve, reject))
@@ -141,9 +143,14 @@ class Hits(Workflow):
             if not ledger.returned:
                 raise StateError("No assignment has come back yet. Import the platform's results.")
             verdicts = reviewing.by_hand(ledger, approve, reject, reason)
+            notes: list[str] = []
             if approve_rest or stated != Rules() or not (approve or reject):
-                verdicts = reviewing.by_rules(ledger, stated) | verdicts
+                ruled, notes = reviewing.by_rules(
+                    ledger, stated, verdicts, approve_rest=approve_rest
+                )
+                verdicts |= ruled
             review, payments = reviewing.record(ledger, verdicts, amount)
+            review = replace(review, notes=(*notes, *review.notes))
             if ledger.round and ledger.round.closed and reviewing.moves_labels(ledger, verdicts):
                 raise StateError(
                     f"Round {quoted(ledger.round.name)} is closed, and this would change which "
@@ -153,6 +160,7 @@ class Hits(Workflow):
                 usual = "prolific" if submissions or _on_prolific(ledger) else "mturk"
                 prepare = choose(REVIEW_FILES, platform or usual, "platform with review files")
                 prepared = prepare(payments, Path(submissions) if submissions else None)
+                prepared = prepared.beside_earlier(Path(out))
                 files = prepared.write(Path(out)) if apply else []
                 review = replace(review, files=tuple(files), notes=review.notes + prepared.notes)
             if not apply:

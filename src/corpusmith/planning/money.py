@@ -67,6 +67,11 @@ def tariff(platform: str, assignments: int, share: float | None = None) -> Tarif
     return Tariff()
 
 
+def currency_of(*platforms: str) -> str:
+    """The sign of the one currency that they pay in, where that is known."""
+    return "$" if set(platforms) == {"mturk"} else ""
+
+
 def total_fees(payments: Iterable[tuple[Money, Tariff]]) -> Money:
     """Summed exactly, and rounded once."""
     return Money.nearest(sum((terms.fee(amount) for amount, terms in payments), Decimal(0)))

@@ -8,7 +8,7 @@ from corpusmith.corpus.crowdwork.progress import BatchProgress, Progress, Work, 
 from corpusmith.corpus.crowdwork.rehearsal import Rehearsal
 from corpusmith.corpus.crowdwork.reviewing import Review, Verdict
 from corpusmith.corpus.crowdwork.sending import Sent
-from corpusmith.planning.money import Money
+from corpusmith.planning.money import Money, currency_of
 from corpusmith.report.view import Aside, Table, View, share
 
 _SHOWN_WORKERS = 10
@@ -26,7 +26,7 @@ def plan_view(plan: Plan) -> View:
         f"with {counted(plan.assignments_per_hit, 'assignment')} each."
     ]
     if plan.cost:
-        sign = "$" * (plan.platform == "mturk")
+        sign = currency_of(plan.platform)
         rows = [
             [f"rewards, {plan.assignments:,} × {sign}{plan.reward}", f"{sign}{plan.cost}"],
             [f"fees ({plan.platform})", f"{sign}{plan.fees}"],
@@ -42,7 +42,7 @@ def plan_view(plan: Plan) -> View:
 
 
 def sent_view(sent: Sent) -> View:
-    reward = f" and the reward to {sent.reward}" if sent.reward else ""
+    reward = f" and the reward to {currency_of(sent.platform)}{sent.reward}" if sent.reward else ""
     return [
         f"Wrote batch {sent.batch}, {counted(sent.hits, 'HIT')} for {sent.platform}: "
         f"{', '.join(map(str, sent.files))}.",
@@ -55,8 +55,8 @@ def cancelled_view(batch: BatchProgress) -> View:
     return view + ["Stop it on the platform too, if it is running."] * (batch.state == "out")
 
 
-def _amount(amount: Money | None) -> str:
-    return "–" if amount is None else str(amount)
+def _amount(amount: Money | None, sign: str) -> str:
+    return "–" if amount is None else f"{sign}{amount}"
 
 
 def _checks(work: Work) -> str:
@@ -74,7 +74,7 @@ def _seconds(work: Work) -> str:
 
 
 def progress_view(progress: Progress, *, every_worker: bool = False) -> View:
-    work, spend = progress.work, progress.spend
+    work, spend, sign = progress.work, progress.spend, progress.currency
     view: list[Table | Aside | str] = []
     if progress.target:
         view.append(
@@ -109,8 +109,8 @@ def progress_view(progress: Progress, *, every_worker: bool = False) -> View:
         )
     if work.hourly_pay:
         view.append(
-            f"Hourly pay: {work.hourly_pay} overall, {progress.median_hourly_pay} for the median "
-            "worker. Rejected work counts as unpaid time."
+            f"Hourly pay: {sign}{work.hourly_pay} overall, {sign}{progress.median_hourly_pay} "
+            "for the median worker. Rejected work counts as unpaid time."
         )
     amounts = {
         "approved": spend.approved,
@@ -121,12 +121,12 @@ def progress_view(progress: Progress, *, every_worker: bool = False) -> View:
         "still out, with fees": spend.awaited,
     }
     if spend.total.cents or spend.awaited.cents:
-        rows = [[name, str(amount)] for name, amount in amounts.items() if amount.cents]
+        rows = [[name, _amount(amount, sign)] for name, amount in amounts.items() if amount.cents]
         view.append(Table(["spend", "amount"], rows))
-    return [*view, *_workers(progress.workers, every_worker)]
+    return [*view, *_workers(progress.workers, every_worker, sign)]
 
 
-def _workers(workers: tuple[WorkerProgress, ...], every_worker: bool) -> View:
+def _workers(workers: tuple[WorkerProgress, ...], every_worker: bool, sign: str) -> View:
     ranked = sorted(workers, key=lambda w: (_pass_rate(w.work), w.work.median_seconds or 0))
     shown = ranked if every_worker else ranked[:_SHOWN_WORKERS]
     rows = [
@@ -136,7 +136,7 @@ def _workers(workers: tuple[WorkerProgress, ...], every_worker: bool) -> View:
             f"{worker.work.rejected:,}",
             _seconds(worker.work),
             _checks(worker.work),
-            _amount(worker.work.hourly_pay),
+            _amount(worker.work.hourly_pay, sign),
         ]
         for worker in shown
     ]
@@ -158,11 +158,12 @@ def review_view(review: Review) -> View:
     if rows:
         view.append(Table(["worker", "rejected", "rule", "for instance"], rows, align="lrl"))
     approve, reject = ("Approved", "rejected") if review.applied else ("Would approve", "reject")
-    bonuses = f" and {review.bonuses} in bonuses" if review.bonuses.cents else ""
+    sign = review.currency
+    bonuses = f" and {sign}{review.bonuses} in bonuses" if review.bonuses.cents else ""
     rest = f" Still to review: {review.undecided:,}." if review.undecided else ""
     view.append(
-        f"{approve} {counted(review.approved, 'assignment')}, for {review.rewards} in rewards"
-        f"{bonuses}, and {reject} {review.rejected:,}.{rest}"
+        f"{approve} {counted(review.approved, 'assignment')}, for {sign}{review.rewards} in "
+        f"rewards{bonuses}, and {reject} {review.rejected:,}.{rest}"
     )
     if review.files:
         view.append(f"Wrote {', '.join(map(str, review.files))}.")

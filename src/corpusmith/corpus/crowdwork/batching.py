@@ -61,7 +61,14 @@ def terms_for(ledger: Ledger, given: Mapping[str, Any]) -> Terms:
         terms = replace(terms, platform=last.exported or terms.platform)
     elif any(layer.answers.has_offsets for layer in ledger.layers):
         terms = replace(terms, platform="label-studio")
-    return replace(terms, **{"answers": ledger.target or Terms.answers, **stated})
+    settled = replace(terms, **{"answers": ledger.target or Terms.answers, **stated})
+    # A fee belongs to its platform, and a time to a HIT of that length.
+    if settled.platform != terms.platform and "fee" not in stated:
+        settled = replace(settled, fee=None)
+    if terms.minutes and "minutes" not in stated:
+        longer = (settled.size + settled.checks) / (terms.size + terms.checks)
+        settled = replace(settled, minutes=min(max(terms.minutes * longer, 0.01), 1440))
+    return settled
 
 
 def missing(ledger: Ledger, target: int) -> dict[int, int]:
@@ -195,10 +202,14 @@ def refuse_unfit(ledger: Ledger, platform: str) -> None:
 
 def _priced(plan: Plan, terms: Terms, ledger: Ledger) -> Plan:
     notes, minutes = list(plan.notes), terms.minutes
-    times = [e.seconds for e in ledger.returned if e.seconds and not e.worker.excluded]
-    if minutes is None and times:
-        minutes = statistics.median(times) / 60
-        notes.append("The time for a HIT is the median of this round's assignments so far.")
+    paces = [
+        entry.seconds / len(ledger.hits[entry.stored.hit].slots)
+        for entry in ledger.returned
+        if entry.batch and entry.seconds and not entry.worker.excluded
+    ]
+    if minutes is None and paces:
+        minutes = statistics.median(paces) * (plan.size + plan.checks_per_hit) / 60
+        notes.append("The time for a HIT is at the median pace of this round's work so far.")
     if (reward := terms.reward) is None:
         notes.append("--reward and --minutes would show the cost and the hourly pay.")
         return replace(plan, minutes=minutes, notes=tuple(notes))

@@ -12,7 +12,7 @@ from corpusmith.core.labels import as_number
 from corpusmith.core.layer import Layer
 from corpusmith.corpus.check_results import CheckResults, check_results
 from corpusmith.corpus.crowdwork.terms import Terms
-from corpusmith.planning.money import Money, Tariff, tariff
+from corpusmith.planning.money import Money, Tariff, currency_of, tariff
 from corpusmith.store import assignments as stored
 from corpusmith.store.annotators import Annotator, read_roster
 from corpusmith.store.assignments import Assignment
@@ -125,6 +125,15 @@ class Ledger:
         return [returned(entry) for entry in stored.standing_assignments(tx, self.round_id)]
 
     @cached_property
+    def currency(self) -> str:
+        """`$` if all the money is MTurk's. Other platforms do not say what theirs is."""
+        platforms = {b.exported or Terms.of(b.settings).platform for b in self.batches}
+        platforms |= {
+            "mturk" if _from_mturk(e.stored) else "" for e in self.returned if not e.batch
+        }
+        return currency_of(*platforms)
+
+    @cached_property
     def awaited(self) -> dict[str, int]:
         """HIT -> its assignments that have yet to come back, in batches that are not cancelled."""
         back = Counter(entry.stored.hit for entry in self.returned)
@@ -191,9 +200,12 @@ class Ledger:
         return dict(sorted(reasons.items()))
 
 
+def _from_mturk(entry: Assignment) -> bool:
+    return isinstance(entry.details, dict) and {"HITId", "Reward"} <= entry.details.keys()
+
+
 def _tariff_of(entry: Assignment) -> Tariff:
     """Of a batch planned elsewhere, only MTurk's file says enough to tell the fee."""
-    details = entry.details if isinstance(entry.details, dict) else {}
-    if "HITId" not in details or "Reward" not in details:
+    if not _from_mturk(entry):
         return Tariff()
-    return tariff("mturk", int(as_number(details.get("MaxAssignments")) or 1))
+    return tariff("mturk", int(as_number(entry.details.get("MaxAssignments")) or 1))

@@ -73,6 +73,7 @@ class Progress:
     """The 10th, 50th and 90th percentile of an assignment's time."""
     median_hourly_pay: Money | None
     spend: Spend
+    currency: str
     batches: tuple[BatchProgress, ...]
     workers: tuple[WorkerProgress, ...]
     notes: tuple[str, ...]
@@ -103,6 +104,7 @@ def progress(ledger: Ledger) -> Progress:
         seconds=tuple(np.percentile(times, [10, 50, 90]).tolist()) if times else None,
         median_hourly_pay=Money.nearest(float(np.median(pay))) if pay else None,
         spend=_spend(ledger),
+        currency=ledger.currency,
         batches=tuple(_batch(ledger, batch) for batch in ledger.batches),
         workers=tuple(workers),
         notes=tuple(notes),

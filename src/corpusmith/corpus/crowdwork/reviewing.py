@@ -14,6 +14,7 @@ from corpusmith.planning.money import Money
 from corpusmith.store.assignments import add_bonuses, add_reviews, answered_items
 
 _MIN_CHECKS = 4
+_LUCK = 0.1  # a shortfall on checks that is likelier than this rejects nobody
 
 # What a worker is told, which never says which items were checks; and Prolific's category.
 _MESSAGES = {
@@ -26,7 +27,7 @@ _MESSAGES = {
 
 @dataclass(frozen=True)
 class Rules:
-    """Grounds for rejection. Check accuracy is a worker's over the round, from four checks on."""
+    """Grounds for rejection. Check accuracy is a worker's over the whole round."""
 
     reject_excluded: bool = False
     reject_incomplete: bool = False
@@ -63,6 +64,7 @@ class Review:
     rewards: Money
     bonuses: Money
     verdicts: tuple[Verdict, ...]
+    currency: str = ""
     files: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -91,7 +93,13 @@ def by_hand(
             if len(named.get(id, ())) > 1:
                 hits = listed((f"{e.stored.hit}/{e.worker.name}" for e in named[id]), 4)
                 raise StateError(f"Several assignments have the id {quoted(id)}: {hits}.")
-            for entry in named.get(id) or [e for e in work[id] if e.status == "submitted"]:
+            entries = named.get(id) or [e for e in work[id] if e.status == "submitted"]
+            if not entries and (others := [e.name for e in work[id] if e.status != status]):
+                raise StateError(
+                    f"No work of {quoted(id)} awaits review. To change a verdict, name the "
+                    f"assignment: {listed(others, 20)}."
+                )
+            for entry in entries:
                 if entry.stored.id in verdicts and verdicts[entry.stored.id].status != status:
                     raise UsageError(f"{quoted(entry.name)} is both approved and rejected.")
                 why = reason if status == "rejected" or not reject else None
@@ -100,32 +108,65 @@ def by_hand(
     return verdicts
 
 
-def by_rules(ledger: Ledger, rules: Rules) -> dict[int, Verdict]:
-    """A verdict on each assignment that has none: rejected if it breaks a rule, else approved."""
+def by_rules(
+    ledger: Ledger, rules: Rules, named: Mapping[int, Verdict], *, approve_rest: bool
+) -> tuple[dict[int, Verdict], list[str]]:
+    """Verdicts on unreviewed work besides the `named`, and notes on what is left waiting.
+
+    Work that breaks a rule is rejected and the rest approved. A platform takes no payment back,
+    so doubtful work waits for a person's decision, unless they `approve_rest`.
+    """
     answers = Counter(answered_items(ledger.tx, ledger.round_id)[2].tolist())
 
-    def broken(entry: Returned, passed: int, met: int) -> Iterator[tuple[str, str]]:
+    def broken(entry: Returned, failing: str | None) -> Iterator[tuple[str, str]]:
         hit, given = ledger.hits.get(entry.stored.hit), answers[entry.stored.id]
         asked = len(hit.slots) * len(entry.batch.settings["layers"]) if hit and entry.batch else 1
         if rules.reject_incomplete and given < asked:
             yield "incomplete", f"{given} of {asked} answers" if hit else "no answer"
         if entry.seconds is not None and entry.seconds < (rules.min_seconds or 0):
             yield "too fast", f"{entry.seconds:g} s"
-        if met >= _MIN_CHECKS and passed / met < (rules.min_check_accuracy or 0):
-            yield "failed checks", f"passed {passed} of {met}"
+        if failing:
+            yield "failed checks", failing
         if rules.reject_excluded and entry.worker.excluded:
             yield "excluded", "the worker is excluded"
 
-    verdicts = {}
+    verdicts, least = {}, rules.min_check_accuracy or 0
+    excluded: Counter[str] = Counter()
+    unlucky: Counter[str] = Counter()
     for name, work in ledger.by_worker().items():
-        tally = ledger.checks_in(work) if rules.min_check_accuracy else (0, 0)
-        for entry in (entry for entry in work if entry.status == "submitted"):
-            verdict = Verdict(entry.name, name, "approved", "breaks no rule")
-            for rule, evidence in broken(entry, *tally):
-                verdict = Verdict(entry.name, name, "rejected", rule, evidence, _MESSAGES[rule][0])
-                break
-            verdicts[entry.stored.id] = verdict
-    return verdicts
+        passed, met = ledger.checks_in(work) if least else (0, 0)
+        tally, short = f"passed {passed} of {met}", met > 0 and passed / met < least
+        failing = tally if short and _beyond_luck(passed, met, least) else None
+        for entry in (e for e in work if e.status == "submitted" and e.stored.id not in named):
+            if breach := next(broken(entry, failing), None):
+                reason = _MESSAGES[breach[0]][0]
+                verdicts[entry.stored.id] = Verdict(entry.name, name, "rejected", *breach, reason)
+            elif approve_rest or not (short or entry.worker.excluded):
+                verdicts[entry.stored.id] = Verdict(entry.name, name, "approved", "breaks no rule")
+            elif entry.worker.excluded:
+                excluded[name] += 1
+            else:
+                unlucky[f"{name} {tally}"] += 1
+    notes = []
+    if excluded:
+        notes.append(
+            f"Left waiting: {counted(excluded.total(), 'assignment')} by excluded workers "
+            f"({listed(excluded, 5)}). --approve-rest pays them, and --reject-excluded does not."
+        )
+    if unlucky:
+        notes.append(
+            f"Left waiting: {counted(unlucky.total(), 'assignment')} by workers who may be under "
+            f"--min-check-accuracy by bad luck ({listed(unlucky, 5)}). --approve-rest pays them, "
+            "and --reject WORKER does not."
+        )
+    return verdicts, notes
+
+
+def _beyond_luck(passed: int, met: int, accuracy: float) -> bool:
+    """Whether a worker who has that accuracy would seldom pass so few checks."""
+    from scipy.special import bdtr
+
+    return met >= _MIN_CHECKS and bool(bdtr(passed, met, accuracy) < _LUCK)
 
 
 def record(
@@ -143,6 +184,10 @@ def record(
         for id, verdict in sorted(verdicts.items(), key=lambda pair: pair[1].annotator)
         if verdict.status != work[id].status or verdict.reason not in (None, work[id].reason)
     }
+    withdrawn = sum(
+        work[id].status == "approved" != work[id].there and verdict.status == "rejected"
+        for id, verdict in new.items()
+    )
     add_reviews(ledger.tx, [(id, verdict.status, verdict.reason) for id, verdict in new.items()])
     add_bonuses(ledger.tx, bonuses)
     for id, verdict in new.items():
@@ -157,7 +202,8 @@ def record(
         rewards=sum((entry.reward or Money() for entry in approved), Money()),
         bonuses=Money(sum(bonuses.values())),
         verdicts=tuple(new.values()),
-        notes=tuple(_notes(approved, rejected)),
+        currency=ledger.currency,
+        notes=tuple(_notes(approved, rejected, withdrawn)),
     )
     categories = dict(_MESSAGES.values())
     payments = [
@@ -176,16 +222,23 @@ def record(
     return review, payments
 
 
-def _notes(approved: Sequence[Returned], rejected: Sequence[Returned]) -> Iterator[str]:
+def _notes(
+    approved: Sequence[Returned], rejected: Sequence[Returned], withdrawn: int
+) -> Iterator[str]:
     if unused := [entry.worker.name for entry in approved if entry.worker.excluded]:
         yield (
             f"This pays for {counted(len(unused), 'assignment')} by excluded workers "
-            f"({listed(np.unique(unused), 5)}), whose labels stay out. --reject-excluded would not."
+            f"({listed(np.unique(unused), 5)}), whose labels stay out."
         )
     if paid := sum(entry.there == "approved" for entry in rejected):
         yield (
             f"The platform has already paid for {counted(paid, 'assignment')} rejected here. "
             "The labels stop counting, and the money stays spent."
+        )
+    if withdrawn:
+        yield (
+            f"This rejects {counted(withdrawn, 'assignment')} that an earlier review approved. If "
+            "the platform has had that review, the money stays spent; a new download will show it."
         )
 
 

@@ -124,6 +124,15 @@ def _record_statuses(
     run.added["statuses"] += sum(
         id not in platform or platform[id].status != status for id, status, _ in verdicts
     )
+    if unpaid := [
+        names[id]
+        for id, status, _ in verdicts
+        if status == "rejected" and id in platform and platform[id].status == "approved"
+    ]:
+        run.findings.note(
+            f"The file rejects {counted(len(unpaid), 'assignment')} that an earlier import had as "
+            f"approved ({listed(unpaid, 5)}). If it is the older download, undo this import."
+        )
     overruled = [
         f"{names[id]}: {standing[id].status} here, {status} there"
         for id, status, _ in verdicts

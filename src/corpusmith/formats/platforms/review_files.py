@@ -41,21 +41,26 @@ class Prepared:
     files: Mapping[str, list[str] | dict[str, list[Any]]]
     notes: tuple[str, ...] = ()
 
-    def write(self, folder: Path) -> list[Path]:
+    def beside_earlier(self, folder: Path) -> "Prepared":
         """A list of bonuses is the one record of what to pay, so it is never written over."""
-        files, bonuses = dict(self.files), folder / "bonuses.csv"
-        if bonuses.is_file() and bonuses.stat().st_size:
-            if files.get(bonuses.name):
-                raise StateError(f"{bonuses} lists earlier bonuses. Name another folder.")
-            files = {name: content for name, content in files.items() if name != bonuses.name}
-        for name, content in files.items():
+        bonuses = folder / "bonuses.csv"
+        if not bonuses.is_file() or not bonuses.stat().st_size:
+            return self
+        if self.files.get(bonuses.name):
+            raise StateError(f"{bonuses} lists earlier bonuses. Name another folder.")
+        files = {name: content for name, content in self.files.items() if name != bonuses.name}
+        note = f"{bonuses} is from an earlier review. If it has been paid, do not pay it again."
+        return Prepared(files, (*self.notes, note))
+
+    def write(self, folder: Path) -> list[Path]:
+        for name, content in self.files.items():
             if isinstance(content, dict):
                 # MTurk reads its own file back, so that one must stay as it came.
                 write_table(folder / name, content, spreadsheet=name != "review.csv")
             else:
                 with replacing(folder / name) as draft:
                     draft.write_text("".join(f"{line}\n" for line in content), encoding="utf-8")
-        return [folder / name for name in files]
+        return [folder / name for name in self.files]
 
 
 def _amount(cents: int) -> str:
@@ -83,8 +88,9 @@ def _for_mturk(payments: Sequence[Payment], submissions: Path | None) -> Prepare
     header = [*(names or ("HITId", "AssignmentId", "WorkerId")), *marks]
     files: dict[str, Any] = {"review.csv": {n: [row.get(n) for row in rows] for n in header}}
     if rewarded := [payment for payment in payments if payment.bonus_cents]:
+        # A bonus goes to the account that did the work, whatever its owner is called here.
         files["bonuses.csv"] = {
-            "WorkerId": [payment.annotator for payment in rewarded],
+            "WorkerId": [p.details.get("WorkerId") or p.annotator for p in rewarded],
             "AssignmentId": [payment.assignment for payment in rewarded],
             "BonusAmount": [_amount(payment.bonus_cents) for payment in rewarded],
         }
@@ -107,11 +113,12 @@ def _for_prolific(payments: Sequence[Payment], submissions: Path | None) -> Prep
                 else "Give the study's export with --submissions FILE."
             )
         )
-    approvals, rejections, waiting = [], [], 0
+    approvals, rejections, waiting, mixed = [], [], 0, 0
     for (submission, person), own in sorted(groups.items()):
         statuses = {payment.status for payment in own}
         if "approved" in statuses:
             approvals.append(str(submission))
+            mixed += len(statuses) > 1
         elif statuses == {"rejected"}:
             rejections.append((submission, person, own[0].category, _message(own)))
         else:
@@ -123,6 +130,11 @@ def _for_prolific(payments: Sequence[Payment], submissions: Path | None) -> Prep
     notes = []
     if waiting:
         notes.append(f"Left out {counted(waiting, 'submission')} with work still to be reviewed.")
+    if mixed:
+        notes.append(
+            f"Approving pays in full for {counted(mixed, 'submission')} in which only some of the "
+            "assignments are approved here."
+        )
     if any(category == "FAILED_CHECK" for _, _, category, _ in rejections):
         notes.append(
             "In a study of five minutes or more, Prolific wants two failed attention checks for "
