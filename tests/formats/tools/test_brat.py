@@ -96,3 +96,12 @@ def test_linking_nothing_is_an_answer_where_a_colleague_linked_something(documen
     assert found.layers["relations"]["d", "bob"] == ()
     assert 'named 2 annotators after folders: "ann", "bob"' in found.notes
     assert "relations" not in read("all/bob").layers
+
+
+def test_files_beside_the_annotators_folders_do_not_make_them_one(document, read):
+    for stem, standoff in {"all/ann/d": ADA, "all/bob/d": "", "all/d": ""}.items():
+        document(stem, standoff)
+    document("all/e", ADA, "Ada stayed")
+    found, ada = read("all"), [("Ada", "PER")]
+    assert found.quotes() == {("d", "ann"): ada, ("d", "bob"): [], ("e", "all"): ada}
+    assert "passed over 1 empty file" in found.notes

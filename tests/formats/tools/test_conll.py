@@ -96,3 +96,8 @@ def test_conllu_words_of_a_contraction_share_its_letters_or_the_whole_of_it(writ
 def test_a_conllu_sentence_cut_short_is_refused(write, read):
     with pytest.raises(DataError, match="has the head 2"):
         read(write("a.conllu", conllu("1 I PRON 2 _")))
+
+
+def test_an_id_starts_a_sentence_even_without_a_blank_line(write, read):
+    found = read(write("a.conll", "# sent_id = s1\nAda B-PER\n# sent_id = s2\nBob I-PER\n"))
+    assert found.quotes() == {("s1", "a"): [("Ada", "PER")], ("s2", "a"): [("Bob", "PER")]}

@@ -86,3 +86,10 @@ def test_every_bad_row_is_named(write, read):
     rows = [row(1, "Ada", [0, 9, "PER"]), row(2, "Bo", [0, 2, "PER"]), row(3, "Cy", [0, "x", "P"])]
     with pytest.raises(DataError, match=r"(?s)2 bad rows.*line 1.*line 3"):
         read(write("a.jsonl", rows))
+
+
+def test_an_older_export_is_recognised_however_late_its_first_span(write, read):
+    rows = [{"id": id, "text": f"Ada {id}", "label": []} for id in range(50)]
+    rows[-1]["label"] = [[0, 3, "PER"]]
+    quotes = read(write("ann.jsonl", rows)).quotes()
+    assert (len(quotes), quotes["49", "ann"]) == (50, [("Ada", "PER")])

@@ -58,3 +58,18 @@ def test_a_code_fence_does_not_make_rejected_rows_a_plain_table(write, read):
         "```",
     ]
     assert list(read(write("a.jsonl", "\n".join(lines))).layers["spans"]) == [("1", "a")]
+
+
+def test_a_row_answers_only_the_question_of_its_own_recipe(write, read):
+    link = {"head_span": ADA[0], "child_span": ADA[0], "label": "is"}
+    rows = [
+        row(1, _view_id="ner_manual", spans=ADA),
+        row(2, _view_id="choice", accept=["x", "y"]),
+        row(3, _view_id="classification", label="RUDE"),
+        row(4, _view_id="relations", spans=ADA, relations=[link]),
+        row(5, _view_id="relations"),
+    ]
+    found = read(write("a.jsonl", rows))
+    items = {name: [item for item, _ in answers] for name, answers in found.layers.items()}
+    assert items == {"spans": [*"145"], "label": ["2"], "RUDE": ["3"], "relations": [*"45"]}
+    assert "left out" not in found.notes

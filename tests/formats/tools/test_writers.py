@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -165,3 +166,23 @@ def test_exported_items_come_with_the_schemes_questions(corpus, cli, write, fold
     assert '<Choice value="sad" />' in config
     assert (folder / "out/annotation.conf").read_text().startswith("[entities]\nPER\nLOC\n[rel")
     assert (folder / "out/1.ann").read_text() == ""
+
+
+def test_a_retired_label_is_offered_only_to_show_the_answers_that_have_it(folder):
+    layer = Layer("names", "span", labels=("PER", "OLD", "GONE"), retired=("OLD", "GONE"))
+    export = export_of({"d": ("Ada", {"ann": [(Span(0, 3, "OLD"),)]})}, (layer,))
+    write_export("out.json", export, "label-studio")
+    assert re.findall(r'<Label value="(\w+)"', (folder / "out.xml").read_text()) == ["PER", "OLD"]
+    write_export("out", Export("items", export.items, export.item, scheme=(layer,)), "brat")
+    assert (folder / "out/annotation.conf").read_text().startswith("[entities]\nPER\n[rel")
+
+
+def test_exported_items_say_what_the_tool_cannot_ask_or_show(corpus, cli, write):
+    corpus.imports.items(write("items.csv", "item,my text\n1,Ada\n"), texts=["my text"])
+    for layer in ("names --kind span", "places --kind span", "mood --kind label"):
+        cli(f"layer add {layer} --labels a,b")
+    said = {f: " ".join(corpus.exports.items(OUT[f], format=f).notes) for f in OUT}
+    assert 'brat cannot ask "mood"' in said["brat"]
+    assert '"names", "places" will come back as one layer' in said["brat"]
+    assert 'may not find the text "my text"' in said["label-studio"]
+    assert "tagged O" in said["conll"]

@@ -78,7 +78,7 @@ def _questions(harvest: Harvest) -> list[Question]:
     met = dict.fromkeys(topic for topics in asked.values() for topic in topics)
     questions: dict[Topic, Question] = {}
     for topic in sorted(met, key=lambda topic: (topic.over is not None, topic.name or "")):
-        documents = [document for document in seen if topic in asked[document.batch]]
+        documents = [d for d in seen if topic in (d.answers if d.complete else asked[d.batch])]
         kind = _kind(harvest, topic, documents)
         if kind in ("label", "number"):
             blank = sum(not document.answers.get(topic) for document in documents)

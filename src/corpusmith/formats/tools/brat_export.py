@@ -1,9 +1,11 @@
 """Writing brat standoff: a folder for each annotator, with the configuration that brat needs."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from corpusmith.core.errors import DataError, listed
+from corpusmith.core.layer import Layer
 from corpusmith.core.spans import Span
 from corpusmith.formats.export import Export, Writer
 from corpusmith.formats.tools.brat import across_lines, type_name
@@ -17,12 +19,17 @@ _LINE = re.compile(r"[^\r\n]+")
 def _write(path: Path, export: Export) -> list[str]:
     out = Outgoing(export, "brat", ("span", "relation"))
     out.lose_fields()
-    note_type_names(out)
+    layers = out.questions()
+    note_type_names(out, layers)
+    if (marking := [layer.name for layer in layers if layer.kind == "span"])[1:]:
+        out.say(
+            f"brat has one set of span labels, so {listed(marking)} will come back as one layer."
+        )
     items = file_names(row.item for row in out.rows)
     folders = file_names(row.annotator for row in out.rows if row.annotator)
     cut = sum(id_in(name) != id for id, name in (*items.items(), *folders.items()))
     out.lose("Shortened {} too long for a file's name.", "id", cut)
-    files = _settings(export)
+    files = _settings(layers)
     for row in out.rows:
         stem = f"{folders[row.annotator]}/{items[row.item]}" if row.annotator else items[row.item]
         files[f"{stem}.txt"] = row.text
@@ -31,9 +38,9 @@ def _write(path: Path, export: Export) -> list[str]:
     return out.notes
 
 
-def note_type_names(out: Outgoing) -> None:
+def note_type_names(out: Outgoing, layers: Sequence[Layer]) -> None:
     """Says which labels lose their spaces, and refuses those that would become one."""
-    for layer in out.export.layers:
+    for layer in layers:
         names = [type_name(label) for label in layer.labels]
         if same := [label for label in layer.labels if names.count(type_name(label)) > 1]:
             raise DataError(
@@ -67,8 +74,7 @@ def _standoff(row: Row, out: Outgoing) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def _settings(export: Export) -> dict[str, str]:
-    layers = export.layers or export.scheme
+def _settings(layers: Sequence[Layer]) -> dict[str, str]:
     labels = {
         kind: dict.fromkeys(name for layer in layers if layer.kind == kind for name in layer.labels)
         for kind in ("span", "relation")

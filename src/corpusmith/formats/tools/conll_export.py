@@ -7,19 +7,21 @@ from itertools import pairwise
 from pathlib import Path
 
 from corpusmith.core.spans import Span
+from corpusmith.formats.conll_lines import UNSEEN
 from corpusmith.formats.destination import replacing
 from corpusmith.formats.export import Export, Writer
 from corpusmith.formats.release.conll import flat, tokeniser
 from corpusmith.formats.tools.brat import type_name
 from corpusmith.formats.tools.brat_export import note_type_names
-from corpusmith.formats.tools.conll import UNSEEN
 from corpusmith.formats.tools.outgoing import Outgoing, Row
 
 
 def _write(path: Path, export: Export) -> list[str]:
     out = Outgoing(export, "CoNLL", ("span", "relation"))
     out.lose_fields()
-    note_type_names(out)
+    note_type_names(out, export.layers)
+    if not export.layers:
+        out.say("Every token is tagged O. A sentence left so imports as an answer with no spans.")
     by_item: dict[str, list[Row]] = defaultdict(list)
     for row in out.rows:
         by_item[row.item].append(row)

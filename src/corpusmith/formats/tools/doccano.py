@@ -1,5 +1,6 @@
 """doccano: JSONL with a file for each annotator, alone or in the zip that doccano exports."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,13 +10,16 @@ from corpusmith.core.labels import as_name
 from corpusmith.core.spans import Relation
 from corpusmith.formats.headers import roles_named
 from corpusmith.formats.source import Source
+from corpusmith.formats.tools.archive import first_file
 from corpusmith.formats.tools.assembly import tool_format
 from corpusmith.formats.tools.documents import CHOICE, RELATIONS, SPANS, Document, Harvest, Place
 from corpusmith.formats.tools.offsets import CODE_POINTS, UTF16, Mark
 from corpusmith.formats.tools.records import (
+    JSON_SUFFIXES,
     Record,
     any_record,
     bounds_in,
+    first_records,
     identify,
     json_files,
     list_in,
@@ -30,6 +34,7 @@ from corpusmith.formats.tools.records import (
 
 _ANSWERS = ("label", "labels", "cats", "entities", "annotations")
 _TRACES = ("Comments", "annotation_approver")
+_SPAN_LIST = re.compile(r'"labels?":\s*\[\s*\[\s*\d')
 RESERVED = {*_ANSWERS, *_TRACES, "id", "relations", "comments", "comment_count", "annotator"}
 
 
@@ -47,6 +52,21 @@ def _is_row(row: Record) -> bool:
         for entries in lists
         for entry in entries[:1]
     )
+
+
+def _recognises(source: Source) -> bool:
+    """Older exports show their shape only in a span, and many unmarked rows may come first."""
+    if any_record(_is_row)(source):
+        return True
+    file = first_file(source, *JSON_SUFFIXES)
+    rows = first_records(file) if file else []
+    unmarked = all(
+        "id" in row and "text" in row and [] in (row.get("label"), row.get("labels"))
+        for row in rows
+    )
+    if not (file and rows and unmarked) or "item" in rows[0] or "annotator" in roles_named(rows[0]):
+        return False
+    return bool(_SPAN_LIST.search(file.text))
 
 
 def _gather(sources: Sequence[Source], harvest: Harvest) -> None:
@@ -142,5 +162,5 @@ def _answer(harvest: Harvest, document: Document, entries: list[object], row: Re
 
 
 DOCCANO = tool_format(
-    "doccano", "doccano's JSONL, or its zip of a file for each user", any_record(_is_row), _gather
+    "doccano", "doccano's JSONL, or its zip of a file for each user", _recognises, _gather
 )

@@ -58,6 +58,8 @@ class Document:
     seconds: float | None = None
     doubtful: bool = False
     """True where the tool writes the same for "marked nothing" and "never opened"."""
+    complete: bool = False
+    """True where the file says what was asked, so that `answers` has every question that was."""
 
 
 class Harvest:

@@ -56,10 +56,21 @@ def _in_bundle(source: Source, harvest: Harvest, suffix: str, *, alone: bool) ->
     while paths and all(len(path) > 1 and path[0] == paths[0][0] for path in paths):
         name, batch = paths[0][0], f"{batch}/{paths[0][0]}"
         paths = [path[1:] for path in paths]
-    nested = all(len(path) > 1 for path in paths)
-    shared = max(Counter(path[1:] for path in paths).values(), default=0) > 1
-    if nested and (shared or (alone and not harvest.options.annotator)):
-        return [
+    pairs = list(zip(files, paths, strict=True))
+    inner = [(member, path) for member, path in pairs if len(path) > 1]
+    shared = max(Counter(path[1:] for _, path in inner).values(), default=0) > 1
+    theirs = []
+    if shared or (len(inner) == len(pairs) and alone and not harvest.options.annotator):
+        # Blank files beside the annotators' folders are the originals that each was given.
+        outer = [(member, path) for member, path in pairs if len(path) == 1]
+        marked = [(member, path) for member, path in outer if member.source.data.strip()]
+        harvest.count(
+            "passed over {} beside the annotators' folders.",
+            "empty file",
+            times=len(outer) - len(marked),
+        )
+        pairs = marked
+        theirs = [
             Filed(
                 member,
                 source,
@@ -67,9 +78,9 @@ def _in_bundle(source: Source, harvest: Harvest, suffix: str, *, alone: bool) ->
                 id_in(path[0]),
                 item_named(PurePosixPath(*path[1:])),
             )
-            for member, path in zip(files, paths, strict=True)
+            for member, path in inner
         ]
-    return [
+    return theirs + [
         Filed(member, source, batch, id_in(name), item_named(PurePosixPath(*path)))
-        for member, path in zip(files, paths, strict=True)
+        for member, path in pairs
     ]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from corpusmith.core.errors import UsageError, quoted
+from corpusmith.core.errors import UsageError, listed, quoted
 from corpusmith.core.items import Items, main_text
 from corpusmith.core.layer import Layer
 from corpusmith.formats.destination import replacing
@@ -108,7 +108,12 @@ def _write(path: Path, export: Export) -> list[str]:
             # Not `completed_by`: Label Studio refuses users that it does not know.
             who = {"annotator": row.annotator} if row.annotator else {"ground_truth": True}
             task.setdefault("annotations", []).append({**who, "result": _results(row, out, tags)})
-    config = labelling_config(export.layers or export.scheme, list(export.items.texts))
+    config = labelling_config(out.questions(), list(export.items.texts))
+    if odd := [name for name in export.items.texts if not re.fullmatch(r"\w+", name, re.ASCII)]:
+        out.say(
+            f"Label Studio may not find the text {listed(odd)}. If it shows none, import the "
+            "items under names of only letters, digits and underscores."
+        )
     beside = _save(path, list(tasks.values()), config)
     if "annotator" in export.columns:
         out.say("Label Studio will credit every annotation to the user who imports the file.")

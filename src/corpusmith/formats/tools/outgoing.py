@@ -1,10 +1,11 @@
 """What the writers of tools' files share: an export's rows, and notes on what a file loses."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from corpusmith.core.errors import DataError, UsageError, counted, listed, quoted
+from corpusmith.core.layer import Layer
 from corpusmith.core.spans import Relation, Span
 from corpusmith.formats.export import Export
 
@@ -29,6 +30,18 @@ class Row:
     def relations(self) -> tuple[Relation, ...]:
         return tuple(self.answers[1] or ()) if len(self.answers) > 1 else ()
 
+    @property
+    def labels(self) -> set[object]:
+        """Those chosen, and those of its spans and relations."""
+        parts = (p for a in self.answers for p in (a if isinstance(a, tuple) else (a,)))
+        own = {part.label if isinstance(part, Span | Relation) else part for part in parts}
+        return own | {end.label for link in self.relations for end in link[:2]}
+
+
+def _offering(layer: Layer, used: set[object]) -> Layer:
+    labels = tuple(label for label in layer.labels if label in used or label not in layer.retired)
+    return replace(layer, labels=labels, retired=())
+
 
 class Outgoing:
     """The rows that a tool can be given: the last answer of each annotator to each item."""
@@ -36,7 +49,7 @@ class Outgoing:
     def __init__(
         self, export: Export, tool: str, kinds: tuple[str, ...], *, one_text: bool = True
     ) -> None:
-        self.export, self.tool = export, tool
+        self.export, self.tool, self._kinds = export, tool, kinds
         self._losses: Counter[tuple[str, str]] = Counter()
         self._notes: list[str] = []
         for layer in export.layers:
@@ -78,6 +91,16 @@ class Outgoing:
         if not rows:
             raise DataError(" ".join([f"There is nothing to write for {self.tool}.", *self.notes]))
         return list(rows.values())
+
+    def questions(self) -> list[Layer]:
+        """The layers for a tool's configuration. It offers a retired label only to show answers."""
+        if self.export.layers:
+            used = {label for row in self.rows for label in row.labels}
+            return [_offering(layer, used) for layer in self.export.layers]
+        asked = [layer for layer in self.export.scheme if layer.kind in self._kinds]
+        if others := [layer.name for layer in self.export.scheme if layer not in asked]:
+            self.say(f"{self.tool} cannot ask {listed(others)}.")
+        return [_offering(layer, set()) for layer in asked]
 
     def say(self, note: str) -> None:
         self._notes.append(note)

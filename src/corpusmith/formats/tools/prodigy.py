@@ -111,8 +111,14 @@ def _answer(harvest: Harvest, document: Document, row: Record) -> None:
         harvest.unmodelled(noun, times=bool(row.get(key)))
     if _is_binary(row):
         document.answers[Topic("choice", name_in(row, "label"))] = [row.get("answer") or "accept"]
+        document.complete = True
         return
-    if "accept" in row:
+    # One dataset may hold the rows of several recipes, and each put only its own question.
+    view = row.get("_view_id")
+    document.complete = view == "choice" or view in _MARKING_VIEWS
+    if view == "relations":
+        document.answers[RELATIONS] = []
+    if "accept" in row or view == "choice":
         document.answers[CHOICE] = [as_name(option) for option in list_in(row, "accept")]
         if object_in(row, "config").get("choice_style") == "multiple":
             harvest.label_sets.add(CHOICE)
@@ -133,8 +139,8 @@ def _answer(harvest: Harvest, document: Document, row: Record) -> None:
     )
     if (
         marks
-        or row.get("_view_id") in _MARKING_VIEWS
-        or (row.get("spans") == [] and "accept" not in row)
+        or view in _MARKING_VIEWS
+        or (row.get("spans") == [] and CHOICE not in document.answers)
     ):
         document.answers[SPANS] = list(filter(None, spans))
         document.on[SPANS] = name

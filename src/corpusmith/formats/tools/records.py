@@ -15,7 +15,7 @@ from corpusmith.formats.tools.documents import Harvest, Naming, Place
 
 Record: TypeAlias = Mapping[str, Any]
 
-_SUFFIXES = ("json", "jsonl", "ndjson")
+JSON_SUFFIXES = ("json", "jsonl", "ndjson")
 _NEXT_OBJECT = re.compile(r"(?:[\s,\[]|(?:```|//|#)[^\n]*\n)*+(?=\{)")
 _LOOKED_AT = 30
 
@@ -24,7 +24,7 @@ def any_record(test: Callable[[Record], bool]) -> Callable[[Source], bool]:
     """A recogniser of files, folders and zips in which one of the first records passes `test`."""
 
     def recognises(source: Source) -> bool:
-        file = first_file(source, *_SUFFIXES)
+        file = first_file(source, *JSON_SUFFIXES)
         return file is not None and any(map(test, first_records(file)))
 
     return recognises
@@ -52,7 +52,7 @@ def _leading(text: str) -> list[Record]:
 
 
 def json_files(sources: Sequence[Source]) -> list[Source]:
-    return [file for source in sources for file in files_in(source, *_SUFFIXES)]
+    return [file for source in sources for file in files_in(source, *JSON_SUFFIXES)]
 
 
 def records_in(file: Source) -> Iterator[tuple[Place, Record]]:
