@@ -172,3 +172,9 @@ def test_imported_truth_conflicts_only_with_a_persons_decision(corpus, write, cl
     cli("export truth out.csv")
     with open("out.csv") as file:
         assert file.read().splitlines()[1].startswith("i,y,resolved")
+
+
+def test_an_undo_says_which_items_stay_without_their_text(corpus, write, cli):
+    corpus.imports.items(write("i.csv", "item,text\ni,One\nj,Two\n"))
+    corpus.imports.annotations(write("a.csv", "item,annotator,label\ni,w,x\n"))
+    assert "Kept 1 item still in use, without the text" in cli("import undo 1").out

@@ -56,4 +56,4 @@ def merge(
         raise UsageError("Say which annotator they become, with --into NAME.")
     with Corpus.open(db) as corpus:
         merged = corpus.annotators.merge(names, into or names[-1], reason=reason)
-    emit(merged, lambda _: [f"{', '.join(merged.merged)} now count as {merged.into}."], as_json)
+    emit(merged, lambda _: [f"Merged {', '.join(merged.merged)} into {merged.into}."], as_json)

@@ -73,7 +73,9 @@ class Annotators(Workflow):
             before = _answered_pairs(tx)
             change_annotators(tx, [person.id for person in people], "merge", target_id=target.id)
             shared = before - _answered_pairs(tx)
-        notes = [f"{counted(shared, 'answer')} now met by a later one of theirs no longer count."]
+        notes = [
+            f"Only their later answer to an item counts, leaving out {counted(shared, 'answer')}."
+        ]
         return Merged(target.name, tuple(p.name for p in people), tuple(notes * bool(shared)))
 
 

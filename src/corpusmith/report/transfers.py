@@ -69,6 +69,11 @@ def undone_view(undone: Undone) -> View:
     view = [f"Undid import {undone.id}" + (f": {gone}." if (gone := _tally(counts)) else ".")]
     if undone.inherited:
         view.append(f"Kept {counted(undone.inherited, 'annotation')} that a later import has too.")
+    if undone.textless:
+        view.append(
+            f"Kept {counted(undone.textless, 'item')} still in use, without the text that it gave. "
+            "`corpusmith import items` brings texts back."
+        )
     if undone.layers:
         view.append(f"Removed what it had added to the scheme{_in_layers(undone.layers)}.")
     return view

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Table, func, select
 
+from corpusmith.core.arrays import Ints
 from corpusmith.core.errors import StateError, counted, listed, quoted
 from corpusmith.store.annotations import count_by_annotator
 from corpusmith.store.annotators import change_annotators
@@ -32,7 +33,10 @@ _UNDONE = select(import_undos.c.import_id)
 
 @dataclass(frozen=True)
 class Undone:
-    """What an undo took back. `inherited` annotations stay, since a later import has them too."""
+    """What an undo took back. `inherited` annotations stay, since a later import has them too.
+
+    `textless` items stay for their answers, without the text that the import gave them.
+    """
 
     id: int
     annotations: int
@@ -41,18 +45,19 @@ class Undone:
     checks: int
     items: int
     layers: tuple[str, ...]
+    textless: int
 
 
 def undo_import(tx: Transaction, record: ImportRecord) -> Undone:
     inherited = _hand_down(tx, record.id)
     _refuse_closed_rounds(tx, record.id)
     tx.add(import_undos, import_id=record.id)
-    if record.role == "items":
-        _withdraw_values(tx, record.id)
+    textless = _withdraw_values(tx, record.id) if record.role == "items" else set()
     withdrawn = _withdraw_layers(tx)
     _withdraw_labels(tx)
     _withdraw_rounds(tx)
     _reset_annotators(tx, record.made.id)
+    gone = _withdraw_items(tx)
 
     def count(table: Table) -> int:
         return int(tx.scalar(select(func.count()).where(table.c.import_id == record.id)))
@@ -63,8 +68,9 @@ def undo_import(tx: Transaction, record: ImportRecord) -> Undone:
         inherited,
         count(decisions),
         count(checks),
-        _withdraw_items(tx),
+        len(gone),
         withdrawn,
+        len(textless - set(gone.tolist())),
     )
 
 
@@ -91,19 +97,24 @@ def _refuse_closed_rounds(tx: Transaction, import_id: int) -> None:
             )
 
 
-def _withdraw_values(tx: Transaction, import_id: int) -> None:
+def _withdraw_values(tx: Transaction, import_id: int) -> set[int]:
+    """Returns the items that are left without one of their texts."""
     own = item_values.c.import_id == import_id
     ids = tx.columns(select(item_values.c.item_id).where(own).distinct())[0]
     before = {name: read_values(tx, "text", name, ids) for name in column_names(tx, "text")}
     tx.execute(item_values.update().where(own).values(withdrawn_event_id=tx.event()))
+    textless: set[int] = set()
     for name, texts in before.items():
-        changed = ids[texts != read_values(tx, "text", name, ids)]
+        after = read_values(tx, "text", name, ids)
+        changed = ids[texts != after]
+        textless.update(ids[(texts != after) & ~after.astype(bool)].tolist())
         if marked := marked_extent(tx, read_scheme(tx), name, changed):
             examples = listed(item_names(tx, np.array(sorted(marked))), 3)
             raise StateError(
                 f"Spans point into the texts that import {import_id} gave "
                 f"{counted(len(marked), 'item')} ({examples}). Undo those spans' imports first."
             )
+    return textless
 
 
 def _holders(column: str) -> list[Any]:
@@ -181,7 +192,7 @@ def _reset_annotators(tx: Transaction, event_id: int) -> None:
         change_annotators(tx, [id for id in made if id not in answering], "kind", kind="expert")
 
 
-def _withdraw_items(tx: Transaction) -> int:
+def _withdraw_items(tx: Transaction) -> Ints:
     listing = select(imports.c.id).where(imports.c.role == "items", not_undone(imports.c.id))
     holders = [
         *_holders("item_id"),
@@ -196,11 +207,12 @@ def _withdraw_items(tx: Transaction) -> int:
             )
         ),
     ]
-    ids = tx.columns(select(items.c.id).where(items.c.present, items.c.import_id.in_(_UNDONE)))[0]
+    orphans = select(items.c.id).where(items.c.present, items.c.import_id.in_(_UNDONE))
+    ids: Ints = tx.columns(orphans)[0]
     for query in holders:
         ids = np.setdiff1d(ids, tx.columns(query.distinct())[0]) if len(ids) else ids
     tx.update_in(items, ids, present=False)
     absent = item_values.c.item_id.in_(select(items.c.id).where(~items.c.present))
     values = item_values.update().where(absent, item_values.c.withdrawn_event_id.is_(None))
     tx.execute(values.values(withdrawn_event_id=tx.event()))
-    return len(ids)
+    return ids
