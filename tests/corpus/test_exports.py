@@ -132,3 +132,14 @@ def test_real_crowd_spans_survive_a_round_trip(data, cli):
         }
 
     assert content("again.jsonl") == content(source / "annotations.jsonl")
+
+
+@pytest.mark.parametrize("format", TABLE_WRITERS)
+@pytest.mark.parametrize("sets", [[["x"], []], [["x, y"], ["x"]]])
+def test_small_label_sets_come_back_as_sets(corpus, write, format, sets):
+    rows = [{"item": str(at), "annotator": "w", "label": own} for at, own in enumerate(sets)]
+    corpus.imports.annotations(write("a.jsonl", rows))
+    corpus.exports.annotations(f"out.{format}")
+    with Corpus.scratch() as copy:
+        copy.imports.annotations(f"out.{format}")
+        assert copy.annotations()["label"].tolist() == [tuple(own) for own in sets]

@@ -1,3 +1,4 @@
+import openpyxl
 import pytest
 
 from corpusmith import Corpus
@@ -30,11 +31,98 @@ def test_each_layout_is_recognised_and_said(corpus, write, layout):
         "id,genre,ann,bob\ni,news,x,y\nj,blog,y,x\n",
         "id,tone_ann,tone_bob,topic_ann,topic_bob\ni,1,2,1,1\n",
         "nr,ann,bob\n" + "".join(f"{n},1,2\n" for n in range(1, 9)),
+        "id,rater_1_tone,rater_1_topic,rater_2_tone,rater_2_topic\ni,1,2,1,1\n",
+        "id,tone1,tone2,tone3,topic1,topic2\ni,1,2,1,1,2\n",
+        "id,ann,bob,year\n" + "".join(f"i{n},1,{n % 3},{2000 + n % 4}\n" for n in range(8)),
     ],
 )
 def test_columns_that_may_not_be_annotators_are_refused(corpus, write, content):
     with pytest.raises(DataError, match="--column annotator=NAME"):
         corpus.imports.annotations(write("a.csv", content))
+
+
+@pytest.mark.parametrize(
+    ("content", "annotators"),
+    [
+        ("id,rater_1,rater_1_time,rater_2,rater_2_time\ni,1,12,2,13\n", ["rater_1", "rater_2"]),
+        ("id,1,2,3\ni,1,2,3\n", ["1", "2", "3"]),
+    ],
+)
+def test_only_the_columns_of_answers_are_annotators(corpus, write, content, annotators):
+    corpus.imports.annotations(write("a.csv", content))
+    assert [row[1] for row in answers(corpus)] == annotators
+
+
+def test_columns_about_the_label_do_not_make_a_file_wide(corpus, write):
+    rows = "id,label,label_name,annotation_time\ni,1,good,12\n"
+    corpus.imports.annotations([write("ann.csv", rows), write("bob.csv", rows)])
+    assert answers(corpus) == [["i", "ann", "1"], ["i", "bob", "1"]]
+
+
+@pytest.mark.parametrize("content", ["x,y,x\nx,x,x\ny,y,x\n", "1,2,2\n3,3,3\n2,1,2\n"])
+def test_a_matrix_without_a_header_does_not_lose_its_first_row(corpus, write, content):
+    with pytest.raises(DataError, match="Put a header above it"):
+        corpus.imports.annotations(write("a.csv", content))
+
+
+def test_a_row_of_means_is_not_taken_for_an_item_unasked(corpus, write):
+    write("a.csv", "id,r1,r2\ni,1,2\nj,2,2\nMean,1.5,2\n")
+    with pytest.raises(DataError, match='line 4: "Mean" looks like a summary'):
+        corpus.imports.annotations("a.csv")
+    assert corpus.imports.annotations("a.csv", layout="wide").added["items"] == 3
+
+
+@pytest.mark.parametrize("shape", ["item,annotator,label\ni,a,{}\ni,b,{}\n", "id,r1,r2\ni,{},{}\n"])
+@pytest.mark.parametrize(
+    ("cells", "options", "expected"),
+    [
+        (["['y', 'x']", "[]"], {}, [("x", "y"), ()]),
+        (["[0, 3]", "[3]"], {}, [("0", "3"), ("3",)]),
+        (["[1]", "[2]"], {"labels": ["[1]", "[2]"]}, ["[1]", "[2]"]),
+        (["x, y", "y,x"], {"kind": "multilabel"}, [("x", "y"), ("x", "y")]),
+        (["x, y;z", "z"], {"kind": "multilabel"}, [("x, y", "z"), ("z",)]),
+        (["x, y", "x"], {"kind": "multilabel", "labels": ["x", "x, y"]}, [("x, y",), ("x",)]),
+        (["1.2.3", "1.2.4"], {}, ["1.2.3", "1.2.4"]),
+        (["['x',\u00a0'y']", "['x']"], {}, ["['x',\u00a0'y']", "['x']"]),
+        (["3,0", "3"], {"scale": "ordinal"}, ["3", "3"]),
+        (["3,0", "1.234"], {"kind": "number"}, [3, 1234]),
+    ],
+)
+def test_answers_are_read_as_other_programs_write_them(
+    corpus, write, shape, cells, options, expected
+):
+    corpus.imports.annotations(write("a.csv", shape.format(*(f'"{c}"' for c in cells))), **options)
+    assert [row[2] for row in answers(corpus)] == expected
+
+
+@pytest.mark.parametrize("cell", ["(2.5)", "2.5-", "$2.50", "2.5%"])
+def test_a_dressed_measurement_does_not_turn_the_numbers_into_labels(corpus, write, cell):
+    with pytest.raises(DataError, match="is not a number"):
+        corpus.imports.annotations(write("a.csv", f"item,annotator,label\ni,a,1.5\ni,b,{cell}\n"))
+
+
+@pytest.mark.parametrize(
+    ("rows", "advice"),
+    [
+        ("1,t,a,good\n1,t,b,Good.\n", "merge-labels"),
+        ("1,t,a,x\n1,t,b,x;y\n", "--kind multilabel"),
+        ("1,t,a,x\n2,t,b,x\n", "--column item="),
+    ],
+)
+def test_a_likely_misreading_is_pointed_out(corpus, write, rows, advice):
+    result = corpus.imports.annotations(write("a.csv", "id,text,annotator,label\n" + rows))
+    assert advice in "".join(result.notes)
+
+
+def test_a_sheet_of_instructions_is_passed_over(corpus):
+    book = openpyxl.Workbook()
+    book.active.append(["Fill in the next sheet."])
+    sheet = book.create_sheet("Answers")
+    sheet.append(["item", "annotator", "label"])
+    sheet.append(["i", "ann", "x"])
+    book.save("a.xlsx")
+    assert 'read the sheet "Answers"' in corpus.imports.annotations("a.xlsx").notes[0]
+    assert answers(corpus) == [["i", "ann", "x"]]
 
 
 def test_a_pattern_gives_several_layers_from_a_wide_file(corpus, write, cli):

@@ -101,3 +101,9 @@ def test_real_platform_tables_import_with_the_files_own_counts(data, cli):
 
     file, layers = imported("qualtrics_export.csv", skiprows=[1, 2])
     assert layers["Q3"]["annotations"] == file.filter(regex=r"^Q\d+\.3$").count().sum()
+
+
+def test_the_boxes_ticked_in_a_survey_are_a_label_set(corpus, write):
+    write("a.csv", 'StartDate,ResponseId,Q1,Q2\n2024-01-01,R_1,"1,3",2\n')
+    corpus.imports.annotations("a.csv", kind="multilabel")
+    assert corpus.annotations()["label"].tolist() == [("1", "3"), ("2",)]

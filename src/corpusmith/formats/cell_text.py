@@ -10,7 +10,7 @@ def cell_text(value: object) -> str:
     if value is None or isinstance(value, str):
         return value or ""
     if isinstance(value, tuple):
-        plain = not any("|" in name or name.startswith("[") for name in value)
+        plain = not any(set("|,;") & set(name) or name.startswith("[") for name in value)
         return "|".join(value) if plain else cell_text(list(value))
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False)

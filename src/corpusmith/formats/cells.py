@@ -15,6 +15,8 @@ from corpusmith.formats.table import Column, Table, is_blank
 _MISSING_WORDS = {"na", "n/a", "nan", "null", "#n/a", "<na>"}
 _COMMA_NUMBER = re.compile(r"[+−-]?(\d{1,3}(?:[. \u00a0\u202f]\d{3})+|\d*),(\d+)", re.ASCII)
 _GROUPED = re.compile(r"[+−-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", re.ASCII)
+# A measurement as a spreadsheet shows it: (3.5), 3.5-, $3.50, 3.5%.
+_DRESSED = re.compile(r"(?=.*[($€£%]|.*-\s*$)[\s($€£+−-]*+\d++([.,]\d++)++[\s)%$€£-]*+")
 
 
 def _key(cell: object) -> str | None:
@@ -141,7 +143,7 @@ def implied_kind(cells: Iterable[Any], options: ReadOptions) -> str:
     joined = any("|" in c and c not in options.labels for c in given if isinstance(c, str))
     if shape != "label" or joined or starts & {'["', "[]"}:
         return "multilabel" if shape == "label" else shape
-    numeric = [cell for cell in given if _looks_numeric(cell)]
+    numeric = [cell for cell in given if _looks_numeric(cell) or _DRESSED.fullmatch(str(cell))]
     whole = all(re.fullmatch(r"[+−-]?\d+([.,]0{1,2})?", str(cell).strip()) for cell in numeric)
     # A stray word among measurements is a slip to report, not a reason to make them all labels.
     measured = len(numeric) == len(given) or len(numeric) >= 5 * (len(given) - len(numeric))

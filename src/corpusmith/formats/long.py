@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from corpusmith.core.errors import UsageError, listed, quoted
+from corpusmith.formats.answer_forms import native_answers
 from corpusmith.formats.cells import with_blanks
 from corpusmith.formats.headers import USUAL_NAMES, columns_matching, header_key, only
 from corpusmith.formats.reading import Question, Reading
@@ -45,6 +46,7 @@ def read_long(roles: Roles, role: str, annotator: str | None = None) -> Reading:
         return Reading(items=[replace(table, columns=columns)])
     if role == "annotations":
         columns["annotator"] = _annotators(roles, annotator)
+        _warn_of_row_ids(roles, columns)
     for name in _OPTIONAL[role]:
         wanted = role != "annotations" or _BESIDE.get(name, "item") in columns
         if (wanted or options.named(name)) and (found := roles.find(name)) is not None:
@@ -57,6 +59,8 @@ def read_long(roles: Roles, role: str, annotator: str | None = None) -> Reading:
     questions: list[Question] = []
     for title, kind, column in answers:
         over = questions[-1] if kind == "relation" else None
+        if kind is None:
+            column = native_answers(column, roles.source, title if answers[1:] else None)
         rows = replace(table, columns={**columns, "label": with_blanks(column, options)})
         questions.append(Question(rows, title, kind, over=over, decided=decided))
     if role == "annotations" and roles.left:
@@ -82,6 +86,17 @@ def _annotators(roles: Roles, otherwise: str | None) -> Column:
             "would misname them. Leave it out, or pass over the column with --column annotator=."
         )
     return column.map(lambda cell: given if is_blank(cell) else cell)
+
+
+def _warn_of_row_ids(roles: Roles, columns: dict[str, Column]) -> None:
+    """An `id` that numbers the rows would make each answer an item of its own."""
+    rows, text = len(roles.table), columns.get("text:text")
+    repeated = text is not None and len(text.values) <= rows / 2
+    if repeated and len(columns["item"].values) == rows and len(columns["annotator"].values) > 1:
+        roles.source.findings.note(
+            f"{roles.table.name}: each row has an id of its own, though the texts repeat. If those "
+            "number the rows, give --column item= with no name, to know items by their texts."
+        )
 
 
 def _answers(roles: Roles, role: str) -> list[tuple[str | None, str | None, Column]]:

@@ -9,7 +9,8 @@ from corpusmith.formats.reader import table_of
 from corpusmith.formats.reading import Format, Reading
 from corpusmith.formats.roles import Roles
 from corpusmith.formats.source import Source
-from corpusmith.formats.wide import annotator_like, is_summary, read_transposed, read_wide
+from corpusmith.formats.wide import read_transposed, read_wide
+from corpusmith.formats.wide_guesses import annotator_like, is_summary
 
 
 def read_native(sources: list[Source], role: str) -> Reading:

@@ -185,6 +185,8 @@ def _grown(layer: Layer, uses: Counter[str], table: Table) -> Layer:
 
 def _announce(layer: Layer, before: Layer | None, options: ReadOptions, findings: Findings) -> None:
     name = quoted(layer.name)
+    if not layer.declared:
+        _warn_of_look_alikes(layer, before.labels if before else (), findings)
     if before:
         if new := [label for label in layer.labels if label not in before.labels]:
             findings.note(f"Layer {name} gained {counted(len(new), 'label')}: {listed(new)}.")
@@ -198,4 +200,30 @@ def _announce(layer: Layer, before: Layer | None, options: ReadOptions, findings
         findings.note(
             f"The numbers of layer {name} are taken as names, with no order. If they are ratings, "
             "use --scale ordinal, or --scale interval for measurements."
+        )
+
+
+def _warn_of_look_alikes(layer: Layer, old: tuple[str, ...], findings: Findings) -> None:
+    """New labels that are more likely another label mistyped, or several in one cell."""
+
+    def bare(label: str) -> str:
+        return re.sub(r"[\s\u200b\ufeff]+|\.$", "", unicodedata.normalize("NFKC", label).casefold())
+
+    new = set(layer.labels) - set(old)
+    seen = {bare(label): label for label in old}
+    for label in sorted(new):
+        if (twin := seen.setdefault(bare(label), label)) != label:
+            findings.note(
+                f"{quoted(twin)} and {quoted(label)} count as two labels. If they are one, "
+                "correct the file or use `corpusmith layer merge-labels`."
+            )
+    sets = [
+        label
+        for label in sorted(new)
+        if len(parts := re.split("[,;]", label)) > 1 and any(bare(part) in seen for part in parts)
+    ]
+    if sets and layer.kind in ("label", "multilabel"):
+        findings.note(
+            f"{quoted(sets[0])} counts as one label. If it is several, "
+            + ("use --kind multilabel." if layer.kind == "label" else "join them with |.")
         )

@@ -16,11 +16,13 @@ from corpusmith.core.arrays import Objects
 from corpusmith.core.errors import CorpusmithError, DataError, listed, quoted, suggestion
 from corpusmith.formats.cell_text import cell_text
 from corpusmith.formats.grid import Stretch, table_from_grid
+from corpusmith.formats.headers import roles_named
 from corpusmith.formats.limits import check_unpacked
 from corpusmith.formats.source import Source
 from corpusmith.formats.table import Table
 
 _CELL_CHARACTERS, _ROWS, _COLUMNS = 32_767, 1_048_576, 16_384
+_PROSE_ROWS = 50
 # XML cannot hold these characters (and turns CR into LF), so the format spells them _x000D_.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _SPELLED_OUT = re.compile("_x(00[01][0-9A-Fa-f]|005[Ff]|FFF[EF])_")
@@ -80,9 +82,25 @@ def _sheet(source: Source, sheets: Sequence[Any]) -> Any:
         if sheet.sheet_state == "visible"
         and any(cell is not None for row in sheet.iter_rows(values_only=True) for cell in row)
     ]
+    tables = [name for name in filled if filled[1:] and not _is_prose(by_name[name])]
+    if len(tables) == 1:
+        others = listed(name for name in filled if name not in tables)
+        source.findings.note(
+            f"{source.name}: read the sheet {quoted(tables[0])}, and passed over {others}. "
+            "--sheet names another."
+        )
+        return by_name[tables[0]]
     if len(filled) > 1:
         raise DataError(f"{source.name} has the sheets {listed(filled)}. Say which with --sheet.")
     return by_name[filled[0]] if filled else sheets[0]
+
+
+def _is_prose(sheet: Any) -> bool:
+    """Whether a sheet is a few lines of instructions, with no header and nothing side by side."""
+    rows = list(islice(sheet.iter_rows(values_only=True), _PROSE_ROWS + 1))
+    return len(rows) <= _PROSE_ROWS and all(
+        sum(cell is not None for cell in row) < 2 and not roles_named(row) for row in rows
+    )
 
 
 def _stretches(sheet: Any) -> Iterator[Stretch]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from corpusmith.core.errors import DataError, counted, listed
+from corpusmith.formats.answer_forms import native_answers
 from corpusmith.formats.cell_text import cell_text
 from corpusmith.formats.headers import columns_matching
 from corpusmith.formats.reader import has_columns, table_of
@@ -62,6 +63,7 @@ def _responses(source: Source, whole: Table) -> Reading:
     for layer, items in layers.items():
         answers = {item: _answered(source, table[column]) for column, item in items.items()}
         rows = melted(replace(table, columns=work), "item", answers, source.options)
+        rows = rows.with_columns(label=native_answers(rows["label"], source, layer))
         questions.append(Question(rows, layer, annotator_kind="crowd"))
     return Reading(questions)
 

@@ -76,9 +76,9 @@ def _assignments(source: Source, table: Table) -> Reading:
 def _between(start: object, end: object) -> float | None:
     try:
         first, last = (datetime.fromisoformat(str(moment)) for moment in (start, end))
-    except ValueError:
+        return (last - first).total_seconds()
+    except (ValueError, TypeError):  # the second, when only one has a time zone
         return None
-    return (last - first).total_seconds()
 
 
 TOLOKA = Format(

@@ -1,0 +1,147 @@
+"""Which columns of a wide table are annotators, and signs that the table is not what it seems."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import combinations
+
+from corpusmith.core.errors import DataError, listed, quoted
+from corpusmith.core.labels import as_number, label_key
+from corpusmith.formats.cell_text import cell_text
+from corpusmith.formats.headers import USUAL_NAMES, header_key
+from corpusmith.formats.roles import Roles
+from corpusmith.formats.table import Column, Table, is_blank
+
+_WHO = "annotator|annotation|rater|rating|coder|judge|worker|labell?er|label|expert|ann"
+_ANNOTATOR = re.compile(
+    rf"(({_WHO}|[rawc])[\W_]*\d+|({_WHO})([\W_]+\w+|(?-i:[A-Z])))", re.IGNORECASE
+)
+_SUMMARY = re.compile(
+    r"gold|truth|majority|final|consensus|adjudicat|resolved|agree|mean|average|median|total"
+    r"|comment|remark|note|count|confidence|^(label|sum|sd|std|n)$"
+)
+_ABOUT = re.compile(
+    r"(^|[\W_])(time|timestamp|date|seconds|duration|id|name|text|kind|type|source|age|gender"
+    r"|reason|rationale|explanation)$",
+    re.IGNORECASE,
+)
+_TOTALS = re.compile(r"(grand)?totals?|sum|mean|average|avg|median|sd|std|stdev|count")
+
+
+def is_summary(name: str) -> bool:
+    """Whether a column's name says that it is about the answers, like `majority` or `notes`."""
+    return bool(_SUMMARY.search(header_key(name)))
+
+
+def annotator_like(roles: Roles) -> list[str]:
+    """The columns that are called something like `annotator_1` or `Rater B`."""
+    taken = {*USUAL_NAMES["annotator"], "annotatorkind", "annotationid", "labelid"}
+    return [
+        name
+        for name in roles.left
+        if _ANNOTATOR.fullmatch(name)
+        and header_key(name) not in taken
+        and not (is_summary(name) or _ABOUT.search(name))
+    ]
+
+
+def annotator_columns(roles: Roles) -> list[str]:
+    """The columns named like annotators, else all that are left if they answer one question."""
+    likely = annotator_like(roles)
+    names = likely if len(likely) > 1 else _sharing_answers(roles)
+    if not names or _is_grid(names):
+        raise DataError(
+            f"{roles.table.name}: it is not clear which of the columns {listed(roles.left, 20)} "
+            "are annotators. Name them with --column annotator=NAME, repeated or as a pattern "
+            "like 'rater*' or '{layer}_{annotator}'; or, if the file is one person's, use "
+            "--annotator."
+        )
+    if _are_answers(roles.table, names):
+        raise DataError(
+            f"{roles.table.name}: its first row looks like answers. Put a header above it that "
+            "names the annotators, or if it is the header, say --column 'annotator=*'."
+        )
+    return names
+
+
+def check_totals(roles: Roles, ids: Column, names: Sequence[str]) -> None:
+    """Refuse a last row of totals or means, unless the user has stated the layout."""
+    table, last = roles.table, len(ids) - 1
+    if last < 1 or not _TOTALS.fullmatch(header_key(cell_text(ids[last]))):
+        return
+    cells = [table[name][last] for name in names if not is_blank(table[name][last])]
+    if cells and None not in map(_number, cells):
+        found = f"{table.place(last)}: {quoted(ids[last])} looks like a summary of the rows above"
+        if not roles.source.options.layout:
+            raise DataError(f"{found}. Remove the row, or if it is an item, say --layout wide.")
+        roles.source.findings.note(f"{found}, and was taken as an item.")
+
+
+def _sharing_answers(roles: Roles) -> list[str]:
+    table, stated = roles.table, roles.source.options.layout
+    names = [n for n in roles.left if not (is_summary(n) or _ABOUT.search(n))]
+    used = {name: _vocabulary(table[name]) for name in names if not name.startswith("(column ")}
+    names = [name for name, labels in used.items() if labels]
+    group = names[:1]
+    for _ in names:
+        group = [name for name in names if any(used[name] & used[other] for other in group)]
+    # A few rows may differ throughout by chance; there the user's word is taken.
+    plausible = len(group) == len(names) or (stated and len(table) < 10)
+    doubtful = _counts_rows(table, names) or (not stated and _off_scale(table, names))
+    return names if plausible and not doubtful and len(names) >= 2 - bool(stated) else []
+
+
+def _number(cell: object) -> float | None:
+    return as_number(cell.replace(",", ".") if isinstance(cell, str) else cell)
+
+
+def _vocabulary(column: Column) -> set[str]:
+    cells = [cell_text(cell) for cell in column.values if not is_blank(cell)]
+    return {
+        "(a number)" if _number(part) is not None else label_key(part)
+        for cell in cells
+        for part in (["(a list)"] if cell.startswith(("[", "{")) else re.split("[|;]|, ", cell))
+    }
+
+
+def _is_grid(names: Sequence[str]) -> bool:
+    """Whether the names pair two questions with two annotators, as `tone_1` to `topic_2` do."""
+    endings = defaultdict(set)
+    for name in names:
+        words = tuple(re.findall(r"\d+|[^\W\d_]+", name.casefold()))
+        for cut in range(1, len(words)):
+            endings[words[:cut]].add(words[cut:])
+    several = [own for own in endings.values() if len(own) > 1]
+    return any(len(one & other) > 1 for one, other in combinations(several, 2))
+
+
+def _counts_rows(table: Table, names: Sequence[str]) -> bool:
+    """Whether a column runs 1, 2, 3, ..., as ids under an unknown header do."""
+    for name in names:
+        numbers = [as_number(cell) for cell in table[name].cells()[:50]]
+        if len(numbers) > 5 and numbers == [(numbers[0] or 0) + at for at in range(len(numbers))]:
+            return True
+    return False
+
+
+def _off_scale(table: Table, names: Sequence[str]) -> bool:
+    """Whether a column's numbers all lie above or below the others', as years or lengths do."""
+    columns = [{_number(cell) for cell in table[name].values} for name in names]
+    numbers = [[n for n in own if n is not None] for own in columns if own - {None}]
+    ranges = [(min(own), max(own), len(own)) for own in numbers]
+    for at, (low, high, distinct) in enumerate(ranges):
+        others = ranges[:at] + ranges[at + 1 :]
+        apart = all(low > other[1] for other in others) or all(high < other[0] for other in others)
+        if others and apart and distinct > 2 and len(table) > 5:
+            return True
+    return False
+
+
+def _are_answers(table: Table, names: Sequence[str]) -> bool:
+    """Whether the header is a row of answers. Annotators numbered in order are a header."""
+    titles = [re.sub(r" \(column \d+\)$", "", name) for name in names]
+    first = as_number(titles[0])
+    if first in (0, 1) and [*map(as_number, titles)] == [first + at for at in range(len(titles))]:
+        return False
+    answers = {label_key(cell_text(cell)) for name in names for cell in table[name].values}
+    return all(label_key(title) in answers for title in titles)
