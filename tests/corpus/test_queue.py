@@ -5,6 +5,7 @@ import pytest
 
 from corpusmith import Relation, Span
 from corpusmith.core.errors import DataError, StateError
+from corpusmith.core.kinds import SPAN
 from corpusmith.corpus.deciding import StaleViewError
 from crowds import answers
 
@@ -190,6 +191,28 @@ def test_spans_are_decided_by_sheet_and_must_lie_in_the_text(linked, cli):
     with pytest.raises(DataError, match="11 characters"):
         linked.truth.decide("i", "spans", label=[(7, 12, "LOC")])
     assert cli("decide i --layer spans --label [] --json").json["label"] == []
+
+
+def test_a_sheet_that_takes_a_relation_outside_the_span_truth_says_so(linked, cli):
+    linked.truth.decide("i", "spans", label=[ANN])
+    linked.truth.rerun("relations")
+    cli("queue export q.csv --layer relations")
+    fill("q.csv", i={"take": "a"})
+    assert "ends outside the span truth" in cli("import truth q.csv --layer relations").err
+
+
+@pytest.mark.parametrize(
+    ("of_relations", "of_spans", "spans"),
+    [("excluded", "resolved", (ANN, OSLO)), ("resolved", "open", None)],
+)
+def test_spans_beside_relations_keep_their_own_status(corpus, write, of_relations, of_spans, spans):
+    row = {"item": "i", "text": "Ann in Oslo", "spans": SPAN.to_json((ANN, OSLO))}
+    row["relations"] = [{"from": 0, "to": 1, "label": "in"}]
+    row |= {"status": of_relations, "spans_status": of_spans}
+    corpus.imports.truth(write("t.jsonl", [row]))
+    case = corpus.truth.explain("i", "spans")
+    assert (case.status, case.label) == (of_spans, spans)
+    assert corpus.truth.explain("i", "relations").status == of_relations
 
 
 def test_a_relation_that_loses_an_end_is_queued_and_then_dropped(linked):

@@ -1,5 +1,6 @@
 """Storing truth from a file. It counts as decided by a person, so no rerun replaces it."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -20,14 +21,16 @@ from corpusmith.formats.table import Column, is_blank
 from corpusmith.store.checks import imported_check_items
 from corpusmith.store.counting import weigh
 from corpusmith.store.fingerprints import fingerprints, read_written
-from corpusmith.store.truth import Decision, add_decisions, read_truth, truth_selection
+from corpusmith.store.truth import LOOSE_END, Decision, add_decisions, read_truth, truth_selection
 
 STATUSES = ("resolved", "open", "excluded")
 
 
 def store_truth(run: ImportRun, placed: Placed) -> None:
+    extras = {header_key(name): it for name, it in placed.table.prefixed("extra:").items()}
+    if placed.layer.kind == "span" and header_key("spans_status") in extras:
+        placed = _with_own_status(placed, extras)
     if placed.question.decided:
-        extras = {header_key(name): it for name, it in placed.table.prefixed("extra:").items()}
         own = {name: extras[name] for name in ("take", "layer", "version") if name in extras}
         placed = replace(placed, table=placed.table.with_columns(**own))
         run.answered = True  # a sheet that nobody has filled in yet is no mistake
@@ -49,6 +52,34 @@ def store_truth(run: ImportRun, placed: Placed) -> None:
     value = combine(table["label"].codes, table["status"].codes)
     placed = placed.take(run.one_of_each(table, placed.items, value, differ))
     _store(run, placed, _decisions(run, placed))
+    if placed.layer.over:
+        _note_loose_ends(run, placed)
+
+
+def _with_own_status(placed: Placed, extras: Mapping[str, Column]) -> Placed:
+    """Spans beside relations, where `status`, `method` and `confidence` describe the relations.
+
+    Spans that are not resolved are listed only because the relations end at them.
+    """
+    status, blank = extras[header_key("spans_status")], Column.of([None] * len(placed.table))
+    resolved = status.where(lambda cell: label_key(str(cell)) == "resolved")
+    answers = np.where(resolved, placed.table["label"].cells(), np.array(None))
+    table = placed.table.with_columns(
+        label=Column.of(answers),
+        status=status,
+        method=extras.get(header_key("spans_method"), blank),
+        confidence=blank,
+    )
+    return replace(placed, table=table)
+
+
+def _note_loose_ends(run: ImportRun, placed: Placed) -> None:
+    stale = read_truth(run.tx, placed.layer.name, items=placed.items)["stale"]
+    if loose := stale.index[stale == LOOSE_END].tolist():
+        run.findings.note(
+            f"In {counted(len(loose), 'item')} ({listed(loose)}) a relation ends outside the span "
+            "truth. Those decisions are kept, and are in the queue as stale."
+        )
 
 
 def _refuse_other_layer(placed: Placed) -> None:
