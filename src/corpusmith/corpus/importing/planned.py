@@ -1,6 +1,7 @@
 """Answers to HITs that were planned here: from the slot's id to its item, round and layer."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -53,7 +54,14 @@ def _answers_hits(reading: Reading) -> bool:
     if any((question.name or "").startswith(LAYER_BY_ID) for question in reading.questions):
         return True
     tables = [*(question.table for question in reading.questions), *reading.items]
-    return any(any(map(SLOT_ID.fullmatch, map(str, table["item"].values))) for table in tables)
+    return any(SLOT_ID.search(_as_text(table["item"].values.tolist())) for table in tables)
+
+
+def _as_text(ids: list[Any]) -> str:
+    try:
+        return " ".join(ids)
+    except TypeError:  # some are numbers, or missing
+        return " ".join(id for id in ids if isinstance(id, str))
 
 
 def _slot(cell: object) -> tuple[str, int] | None:
