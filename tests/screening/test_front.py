@@ -153,3 +153,9 @@ def test_checks_that_nobody_can_pass_condemn_nobody():
     screened = screen(own, 1 - apart)
     assert screened.named("exclude") == ["random"]
     assert "Hardly anyone" in screened.notes[0]
+
+
+def test_an_exclusion_on_barely_enough_answers_is_marked_as_a_close_call(data):
+    worker = screen(pd.read_csv(data / "dynasent_sst/labels.csv"))["w1467"]
+    assert (worker.answers, worker.verdict) == (20, "exclude")
+    assert "close call" in worker.reasons[-1]

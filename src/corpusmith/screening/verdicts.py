@@ -21,6 +21,7 @@ WATCH_RISK = 0.3
 ENOUGH = 20
 """Nobody is excluded on fewer compared answers than this, a check counting as two."""
 _SURELY_WEAK = 0.9
+_CLEAR_RISK = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +146,11 @@ def _reasons(evidence: Evidence, weighed: _Weighed, at: int, favourite: str | No
     reasons = [sentence for _, sentence in sorted(found, reverse=True)]
     if weighed.thin[at]:
         reasons.append("There is too little evidence to exclude anyone on.")
+    elif weighed.exclude[at] and weighed.risk[at] < _CLEAR_RISK:
+        reasons.append(
+            f"A close call: the risk is {weighed.risk[at]:.0%}, and exclusion starts at "
+            f"{EXCLUDE_RISK:.0%}. Read their answers before refusing pay."
+        )
     return reasons
 
 
