@@ -298,6 +298,34 @@ def test_a_blind_card_has_too_few_figures_to_work_out_label_counts_from(grow, cl
     assert "Percent agreement" in full
 
 
+def test_relations_are_not_released_without_the_layer_of_their_spans(corpus, write, cli):
+    corpus.imports.items(write("items.jsonl", items(range(4))))
+    cli("layer add names --kind span --labels N")
+    cli("layer add links --kind relation --over names --labels to")
+    answer = {
+        "spans": [{"start": at, "end": at + 1, "label": "N"} for at in (0, 2)],
+        "relations": [{"from": 0, "to": 1, "label": "to"}],
+    }
+    rows = [{"item": f"i0{n}", "annotator": who, **answer} for n in range(4) for who in "ab"]
+    corpus.imports.annotations(write("links.jsonl", rows), layer="links")
+    cli("adjudicate --layer links")
+    cli("split create main --from-field official")
+    assert 'truth in "names"' in cli("release create v1 --out v1", code=1).err
+    cli("adjudicate --layer names")
+    cli("release create v1 --out v1 --layer links")
+    assert list(corpus.releases.load("v1").layers) == ["names", "links"]
+
+
+@pytest.mark.parametrize(
+    "options", ["--folds 2", "--leave-one-out", "--parts train=0.5,folds=0.5", "--parts 'a b=40'"]
+)
+def test_the_command_on_the_card_runs(grow, cli, monkeypatch, options):
+    cli(f"split create main {options}")
+    cli("release create v1 --out v1")
+    monkeypatch.chdir("v1")
+    cli(Path("README.md").read_text(encoding="utf-8").split("\n    corpusmith ")[1].split("\n")[0])
+
+
 def test_no_release_is_written_inside_another(grow, cli, write):
     cli("split create main")
     cli("release create v1 --out v1 --blind test")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from corpusmith import Corpus
 from corpusmith.core.errors import StateError
 from corpusmith.core.spans import Span
 from corpusmith.formats.release import read_release
@@ -89,7 +90,8 @@ def test_opaque_ids_and_pseudonyms_cannot_be_had_by_doing_the_same_again(release
 
 def test_the_scheme_file_makes_the_same_layers(releases):
     releases.create("v1", out="v1")
-    assert read_scheme_file("v1/scheme.toml") == list(releases.load("v1").layers.values())
+    with Corpus.create("other.db", read_scheme_file("v1/scheme.toml")) as other:
+        assert other.layers.list() == list(releases.load("v1").layers.values())
 
 
 def test_the_card_marks_what_it_was_not_told_and_keeps_labels_as_text(releases):

@@ -118,6 +118,12 @@ def _layers(stock: Stock, names: Sequence[str], placed: Bools) -> dict[str, Laye
             f"No item of the split has truth{' in ' + listed(lacking) if lacking else ''}. "
             "Run `corpusmith adjudicate`."
         )
+    for layer in wanted:
+        if layer.over and layer.over not in decided:
+            raise StateError(
+                f"The relations of {quoted(layer.name)} are released with their spans, and no item "
+                f"of the split has truth in {quoted(layer.over)}. Adjudicate that layer first."
+            )
     needed = {name for layer in wanted for name in (layer.name, layer.over)}
     return {name: stock.scheme.layers[name] for name in decided if name in needed}
 

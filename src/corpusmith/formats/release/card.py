@@ -13,6 +13,7 @@ from corpusmith.formats.release.escaping import markdown_inline as inline
 from corpusmith.formats.release.escaping import string_literal
 from corpusmith.formats.release.facts import BLANKS, Facts, LayerFacts
 from corpusmith.formats.release.fields import Type
+from corpusmith.formats.release.frozen import POOL
 from corpusmith.formats.release.layout import (
     CROISSANT,
     FOLDS,
@@ -207,7 +208,7 @@ def _evaluation(layout: Layout, samples: Mapping[str, str]) -> list[str]:
     name, sample = next(iter(samples.items()))
     part = release.parts.get(name)
     command = "validate" if part is not None and layout.withholds(part) else "score"
-    where = "--folds" if part is None or name == "folds" else f"--part {shlex.quote(name)}"
+    where = "--folds" if release.folds and name == POOL else f"--part {shlex.quote(name)}"
     if len(release.layers) > 1:
         where += f" --layer {shlex.quote(next(iter(release.layers)))}"
     return [

@@ -211,7 +211,7 @@ def _scheme(release: Release) -> bytes:
     for layer in release.layers.values():
         lines = [
             f"{key} = {string_literal(value)}"
-            for key in ("name", "kind", "scale", "on", "over", "question")
+            for key in ("name", "kind", "scale", "over" if layer.over else "on", "question")
             if (value := getattr(layer, key)) is not None
         ]
         if layer.active:
