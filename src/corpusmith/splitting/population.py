@@ -72,20 +72,25 @@ class Population:
         strata: Mapping[str, "pd.Series[Any]"] | None = None,
         groups: Mapping[str, "pd.Series[Any]"] | None = None,
         texts: pd.DataFrame | None = None,
+        keys: Objects | None = None,
         layers: Mapping[str, Layer] | None = None,
         bins: int = DEFAULT_BINS,
         similarity: float = DEFAULT_SIMILARITY,
         near_together: bool = False,
         balanced: bool = True,
     ) -> "Population":
-        """From columns that run parallel to `items`. A stratum named in `layers` holds answers."""
+        """From columns that run parallel to `items`. A stratum named in `layers` holds answers.
+
+        `keys` stand in for `texts` where the caller has their `text_keys` already.
+        """
         if bins < 2:
             raise UsageError(f"--bins is 2 or more, not {bins}.")
         if not 0.5 <= similarity <= 1:
             raise UsageError(f"--similarity lies between 0.5 and 1, and {similarity:g} does not.")
         ids = objects(list(items))
         order = _in_order(ids)
-        keys = text_keys(pd.DataFrame(index=range(len(ids))) if texts is None else texts)
+        if keys is None:
+            keys = text_keys(pd.DataFrame(index=range(len(ids))) if texts is None else texts)
         coded = (
             stratum(name, column.iloc[order], (layers or {}).get(name), bins)
             for name, column in (strata or {}).items()

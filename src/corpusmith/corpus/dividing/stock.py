@@ -19,6 +19,7 @@ from corpusmith.store.transaction import Transaction
 from corpusmith.store.truth import read_truth
 
 CHECKS, EXCLUDED, NO_TRUTH = "imported as checks", "excluded", "without truth"
+_BATCH = 10_000
 
 
 class Stock:
@@ -104,7 +105,7 @@ class Stock:
 
     def population(self, among: Bools, recipe: Recipe) -> Population:
         """A split that is not stratified still reports on the layers that have truth."""
-        texts = self.texts(among)
+        keys, group_keys = self._text_keys(among, recipe.group)
         strata = {
             name: pd.Series(self._answers(name)[among], dtype=object)
             if name in self.scheme.layers
@@ -112,8 +113,8 @@ class Stock:
             for name in recipe.stratify or recipe.layers or self.truth
         }
         groups = {
-            name: pd.Series(text_keys(texts[[name]]), dtype=object)
-            if name in texts
+            name: pd.Series(group_keys[name], dtype=object)
+            if name in group_keys
             else self.column(name, among)
             for name in recipe.group
         }
@@ -121,7 +122,7 @@ class Stock:
             self.names[among],
             strata=strata,
             groups=groups,
-            texts=texts,
+            keys=keys,
             layers=self.scheme.layers,
             bins=recipe.bins,
             similarity=recipe.similarity,
@@ -145,6 +146,23 @@ class Stock:
                 if len(reasons := rows["stale"][among[self.positions(rows["item_id"])]].dropna()):
                     found[name] = reasons
         return found
+
+    def _text_keys(self, among: Bools, group: Sequence[str]) -> tuple[Objects, dict[str, Objects]]:
+        """The keys of the items' texts together, and of each text that is in `group` alone.
+
+        Texts are read in batches, so that a corpus is in memory once, as its keys, and not twice.
+        """
+        ids, names = self.ids[among], column_names(self.tx, "text")
+        keys = np.full(len(ids), None, dtype=object)
+        alone = {name: keys.copy() for name in group if name in names}
+        for start in range(0, len(ids) if names else 0, _BATCH):
+            rows = slice(start, start + _BATCH)
+            texts = {name: read_values(self.tx, "text", name, ids[rows]) for name in names}
+            batch = pd.DataFrame(texts, dtype=object)
+            keys[rows] = text_keys(batch)
+            for name, column in alone.items():
+                column[rows] = text_keys(batch[[name]])
+        return keys, alone
 
     def _answers(self, layer: str) -> Objects:
         answers = np.full(len(self.ids), None, dtype=object)
