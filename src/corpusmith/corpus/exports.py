@@ -158,6 +158,6 @@ def _written(
     spreadsheet: bool,
     notes: Sequence[str] = (),
 ) -> Exported:
-    lost = write_export(out, export, format, spreadsheet=spreadsheet)
+    written = write_export(out, export, format, spreadsheet=spreadsheet)
     layers = tuple(layer.name for layer in export.layers)
-    return Exported(str(out), export.role, len(export), layers, (*notes, *lost))
+    return Exported(str(out), export.role, written.rows, layers, (*notes, *written.notes))

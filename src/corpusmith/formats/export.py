@@ -32,9 +32,15 @@ class Export:
 
 
 @dataclass(frozen=True)
-class Writer:
-    """`write` returns a note for each thing that the format cannot hold."""
+class Written:
+    """How many rows a file got, and a note for each thing that its format cannot hold."""
 
+    rows: int
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Writer:
     name: str
     summary: str
-    write: Callable[[Path, Export], list[str]]
+    write: Callable[[Path, Export], Written]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from corpusmith.core.errors import choose, listed
 from corpusmith.formats import platforms, tools
-from corpusmith.formats.export import Export, Writer
+from corpusmith.formats.export import Export, Writer, Written
 from corpusmith.formats.formulas import holds_formulas
 from corpusmith.formats.native import NATIVE
 from corpusmith.formats.native_export import native_columns
@@ -65,8 +65,8 @@ def is_native(format: str | None) -> bool:
 
 def write_export(
     path: str | Path, export: Export, format: str | None = None, *, spreadsheet: bool = False
-) -> list[str]:
-    """Write a file in the format named, else by its extension. Returns notes on what is lost."""
+) -> Written:
+    """Write a file in the format named, else by its extension."""
     if format:
         choose(dict.fromkeys(OUTPUT_FORMATS), format, "format")
     if format in WRITERS:
@@ -74,12 +74,14 @@ def write_export(
     if format == WIDE:
         write_table(path, wide_columns(export), spreadsheet=True)
         lost = [name for name in export.columns if name != "annotator"]
-        return [f"A wide table has no place for {listed(lost)}."] * bool(lost)
+        notes = [f"A wide table has no place for {listed(lost)}."] * bool(lost)
+        return Written(len(export.items), notes)
     columns = native_columns(export)
     write_table(path, columns, format, spreadsheet=spreadsheet)
     if not spreadsheet and table_format(path, format) in ("csv", "tsv") and holds_formulas(columns):
-        return [
+        note = (
             "Some cells start with =, +, - or @, which a spreadsheet would run as a formula. "
             "To open the file in one, write it with --spreadsheet, or as xlsx."
-        ]
-    return []
+        )
+        return Written(len(export), [note])
+    return Written(len(export), [])

@@ -113,7 +113,7 @@ def test_a_lossy_export_says_what_is_lost(folder):
     whole, nested, broken = Span(0, 9, "PER"), Span(0, 3, "é"), Span(0, 14, "é", ((0, 1), (10, 14)))
     marked = (nested, whole, broken), (Relation(nested, whole, "of"),)
     export = export_of({"x" * 300: ("Ada Byron left", {"ann": marked})})
-    said = {format: " ".join(write_export(OUT[format], export, format)) for format in OUT}
+    said = {format: " ".join(write_export(OUT[format], export, format).notes) for format in OUT}
     assert "Left out 2 spans" in said["conll"]
     assert "Left out 1 relation" in said["conll"]
     assert '"Place name" with underscores' in said["conll"]
@@ -186,3 +186,19 @@ def test_exported_items_say_what_the_tool_cannot_ask_or_show(corpus, cli, write)
     assert '"names", "places" will come back as one layer' in said["brat"]
     assert 'may not find the text "my text"' in said["label-studio"]
     assert "tagged O" in said["conll"]
+
+
+@pytest.mark.parametrize(
+    ("format", "rows"), [("brat", 3), ("doccano", 3), ("label-studio", 3), ("conll", 2)]
+)
+def test_rows_left_out_are_not_counted_as_written(folder, format, rows):
+    one, two = {"ann": [()]}, {"ann": [()], "bob": [()]}
+    documents = {"text": ("Ada", two), "blank": (" ", one), "none": (None, two)}
+    assert write_export(OUT[format], export_of(documents, (SPANS,)), format).rows == rows
+
+
+def test_an_export_reports_the_rows_that_its_file_has(corpus, write):
+    table = "item,annotator,label,text\n1,a,x,Hi\n1,b,y,Hi\n2,a,x,\n2,b,x,\n3,a,x,\n"
+    corpus.imports.annotations(write("in.csv", table))
+    assert corpus.exports.annotations("out.jsonl", format="doccano").rows == 2
+    assert corpus.exports.annotations("out.csv", format="wide").rows == 3

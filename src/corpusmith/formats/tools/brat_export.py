@@ -7,7 +7,7 @@ from pathlib import Path
 from corpusmith.core.errors import DataError, listed
 from corpusmith.core.layer import Layer
 from corpusmith.core.spans import Span
-from corpusmith.formats.export import Export, Writer
+from corpusmith.formats.export import Export, Writer, Written
 from corpusmith.formats.tools.brat import across_lines, type_name
 from corpusmith.formats.tools.documents import span_of
 from corpusmith.formats.tools.file_names import file_names, id_in, write_files
@@ -16,7 +16,7 @@ from corpusmith.formats.tools.outgoing import Outgoing, Row
 _LINE = re.compile(r"[^\r\n]+")
 
 
-def _write(path: Path, export: Export) -> list[str]:
+def _write(path: Path, export: Export) -> Written:
     out = Outgoing(export, "brat", ("span", "relation"))
     out.lose_fields()
     layers = out.questions()
@@ -35,7 +35,7 @@ def _write(path: Path, export: Export) -> list[str]:
         files[f"{stem}.txt"] = row.text
         files[f"{stem}.ann"] = _standoff(row, out)
     write_files(path, {name: text.encode() for name, text in files.items()})
-    return out.notes
+    return Written(len(out.rows), out.notes)
 
 
 def note_type_names(out: Outgoing, layers: Sequence[Layer]) -> None:

@@ -9,14 +9,14 @@ from pathlib import Path
 from corpusmith.core.spans import Span
 from corpusmith.formats.conll_lines import UNSEEN
 from corpusmith.formats.destination import replacing
-from corpusmith.formats.export import Export, Writer
+from corpusmith.formats.export import Export, Writer, Written
 from corpusmith.formats.release.conll import flat, tokeniser
 from corpusmith.formats.tools.brat import type_name
 from corpusmith.formats.tools.brat_export import note_type_names
 from corpusmith.formats.tools.outgoing import Outgoing, Row
 
 
-def _write(path: Path, export: Export) -> list[str]:
+def _write(path: Path, export: Export) -> Written:
     out = Outgoing(export, "CoNLL", ("span", "relation"))
     out.lose_fields()
     note_type_names(out, export.layers)
@@ -28,6 +28,7 @@ def _write(path: Path, export: Export) -> list[str]:
     annotators = sorted({row.annotator or "" for row in out.rows})
     pattern = tokeniser((row.text, row.spans) for row in out.rows)
     lines = [f"# annotators = {json.dumps(annotators)}"] if annotators != [""] else []
+    written = 0
     for item, rows in by_item.items():
         text = rows[0].text
         marked = {row.annotator or "": _held(row, out) for row in rows}
@@ -35,6 +36,7 @@ def _write(path: Path, export: Export) -> list[str]:
         if not tokens:
             out.lose("Left out {} with a blank text.", "item")
             continue
+        written += len(rows)
         columns = [_tags(tokens, marked.get(name)) for name in annotators]
         lines += [_comment("item", item), _comment("text", text)]
         lines += [
@@ -43,7 +45,7 @@ def _write(path: Path, export: Export) -> list[str]:
         lines.append("")
     with replacing(path) as draft:
         draft.write_bytes("".join(f"{line}\n" for line in lines).encode())
-    return out.notes
+    return Written(written, out.notes)
 
 
 def _held(row: Row, out: Outgoing) -> list[Span]:

@@ -7,14 +7,14 @@ from typing import Any
 
 from corpusmith.core.errors import listed
 from corpusmith.formats.destination import replacing
-from corpusmith.formats.export import Export, Writer
+from corpusmith.formats.export import Export, Writer, Written
 from corpusmith.formats.tools.doccano import RESERVED
 from corpusmith.formats.tools.file_names import file_names, write_files
 from corpusmith.formats.tools.offsets import utf16_offsets
 from corpusmith.formats.tools.outgoing import Outgoing, Row
 
 
-def _write(path: Path, export: Export) -> list[str]:
+def _write(path: Path, export: Export) -> Written:
     out = Outgoing(export, "doccano", ("label", "multilabel", "span", "relation"))
     if taken := [name for name in export.items.fields if name in RESERVED]:
         out.say(f"Left out the items' {listed(taken)}, since doccano has fields of that name.")
@@ -24,7 +24,7 @@ def _write(path: Path, export: Export) -> list[str]:
     files = {name: "".join(f"{line}\n" for line in own).encode() for name, own in lines.items()}
     if path.suffix.lower() in ("", ".zip"):
         write_files(path, {f"{name}.jsonl": files[id] for id, name in file_names(files).items()})
-        return out.notes
+        return Written(len(out.rows), out.notes)
     if len(files) > 1:
         out.say(
             "doccano will take each annotator's row as a document of its own. A name that ends "
@@ -32,7 +32,7 @@ def _write(path: Path, export: Export) -> list[str]:
         )
     with replacing(path) as draft:
         draft.write_bytes(b"".join(files.values()))
-    return out.notes
+    return Written(len(out.rows), out.notes)
 
 
 def _record(row: Row, out: Outgoing) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from corpusmith.core.errors import UsageError, listed, quoted
 from corpusmith.core.items import Items, main_text
 from corpusmith.core.layer import Layer
 from corpusmith.formats.destination import replacing
-from corpusmith.formats.export import Export, Writer
+from corpusmith.formats.export import Export, Writer, Written
 from corpusmith.formats.roles import TEXT_FIELDS
 from corpusmith.formats.tools.outgoing import Outgoing, Row
 
@@ -97,7 +97,7 @@ def _save(path: Path, tasks: Sequence[dict[str, Any]], config: str) -> Path:
     return beside
 
 
-def _write(path: Path, export: Export) -> list[str]:
+def _write(path: Path, export: Export) -> Written:
     kinds = ("label", "multilabel", "number", "span", "relation")
     out = Outgoing(export, "Label Studio", kinds, one_text=False)
     tags = _tag_names(export.layers, list(export.items.texts))
@@ -117,7 +117,9 @@ def _write(path: Path, export: Export) -> list[str]:
     beside = _save(path, list(tasks.values()), config)
     if "annotator" in export.columns:
         out.say("Label Studio will credit every annotation to the user who imports the file.")
-    return [*out.notes, f"Paste {beside} into the project's labelling interface."]
+    return Written(
+        len(out.rows), [*out.notes, f"Paste {beside} into the project's labelling interface."]
+    )
 
 
 def _results(row: Row, out: Outgoing, tags: dict[str, str]) -> list[dict[str, Any]]:
