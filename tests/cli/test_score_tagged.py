@@ -53,3 +53,13 @@ def test_files_with_different_true_tags_are_not_compared(cli, write):
     assert cli("compare a.txt b.txt --json").json["pairs"][0]["difference"]["value"] == 1
     write("b.txt", BOTH.replace("I-LOC I-LOC", "O I-LOC"))
     assert "true tags differ" in cli("compare a.txt b.txt", code=1).err
+
+
+def test_numbered_tokens_may_have_columns_after_the_tag(cli, write):
+    lines = "# sent_id = s\n1\tAda\tB-PER\t-\tann\n2\tleft\tO\t-\t-\n3\tOslo\t{}\t-\t-\n"
+    write("true.iob2", lines.format("B-LOC"))
+    write("same.iob2", lines.format("O"))
+    write("bare.conll", "Ada B-PER\nleft O\nOslo O\n")
+    for system in cli("score same.iob2 bare.conll --gold true.iob2 --json").json["systems"]:
+        scores = [system["metrics"][f"micro_{name}"]["value"] for name in ("precision", "recall")]
+        assert scores == [1, 0.5]

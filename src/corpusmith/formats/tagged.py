@@ -3,7 +3,6 @@
 conlleval's form has two columns of tags, the truth and then the prediction.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,6 +13,7 @@ from corpusmith.core.arrays import objects
 from corpusmith.core.errors import DataError, counted, quoted
 from corpusmith.core.layer import Layer
 from corpusmith.core.spans import Span
+from corpusmith.formats.conll_lines import Sentence, is_numbered, sentences_in, tag_columns
 from corpusmith.formats.findings import Findings
 from corpusmith.formats.gold import Gold
 from corpusmith.formats.release import Part
@@ -21,15 +21,13 @@ from corpusmith.formats.source import Source
 from corpusmith.metrics import Predictions
 from corpusmith.metrics.tags import closes, is_tag, spans_in_tags
 
-_BOUNDARIES = ("-DOCSTART-", "-X-")
-_ID = re.compile(r"#\s*(?:item|sent_id|id)\s*=\s*(.+)")
 _SUFFIXES = ("conll", "bio", "iob", "iob2", "bioes")
 
 
 @dataclass
 class _Sentence:
     line: int
-    item: str | None
+    item: str
     tokens: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
 
@@ -88,7 +86,7 @@ def tagged_predictions(
     before the last must say the same.
     """
     sentences = _sentences(source, -1)
-    ids = [sentence.item or "" for sentence in sentences]
+    ids = [sentence.item for sentence in sentences]
     if not all(ids) or not texts.index.isin(ids).any():
         if len(sentences) != len(texts):
             raise DataError(
@@ -127,33 +125,40 @@ def tagged_predictions(
 
 
 def _sentences(source: Source, column: int) -> list[_Sentence]:
-    found: list[_Sentence] = []
-    findings, sound = Findings(), {"O"}
-    current, item = None, None
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", source.text), start=1):
-        cells = line.split()
-        if not cells or cells[0] in _BOUNDARIES:
-            current = None
-        elif line[0] == "#" and (named := _ID.fullmatch(line.strip())):
-            current, item = None, named[1]
-        elif line[0] == "#" and current is None and (" = " in line or not is_tag(cells[-1])):
-            continue
-        elif len(cells) <= -column or not (cells[column] in sound or is_tag(cells[column])):
+    sentences = list(sentences_in(source.text))
+    if not sentences:
+        raise DataError(f"{source.name} holds no tagged sentences.")
+    for sentence in sentences:  # predictions are often pasted on with a tab, among spaces
+        sentence.rows = [" ".join(row).split() for row in sentence.rows]
+    used = _used_cells(source, sentences)
+    found, findings, sound = [], Findings(), {"O"}
+    for sentence in sentences:
+        found.append(current := _Sentence(sentence.lines[0], sentence.id))
+        for number, row in zip(sentence.lines, sentence.rows, strict=True):
+            cells = row[used]
+            if len(cells) > -column and (cells[column] in sound or is_tag(cells[column])):
+                sound.add(cells[column])
+                current.tokens.append(cells[0])
+                current.tags.append(cells[column])
+                continue
             wanted = "a tag" if column == -1 else "two tags, the truth and the prediction"
-            cause = f"{quoted(line)} is not a token followed by {wanted}."
+            cause = f"{quoted(' '.join(row))} is not a token followed by {wanted}."
             way_out = "" if column == -1 else " If the truth is elsewhere, name it with --gold."
             findings.bad(f"{source.name}, line", number, cause + way_out)
-        else:
-            if current is None:
-                found.append(current := _Sentence(number, item))
-                item = None
-            sound.add(cells[column])
-            current.tokens.append(cells[0])
-            current.tags.append(cells[column])
     findings.check()
-    if not found:
-        raise DataError(f"{source.name} holds no tagged sentences.")
     return found
+
+
+def _used_cells(source: Source, sentences: Sequence[Sentence]) -> slice:
+    """From the token to the last tag. Files that number their tokens may have more after it."""
+    if not is_numbered(sentences):
+        return slice(None)
+    rows = [row for sentence in sentences for row in sentence.rows]
+    tags = tag_columns(rows, 0.5)
+    if not tags or tags[-1] == len(rows[0]) - 1:
+        return slice(1, None)
+    source.findings.note(f"{source.name}: the last column of tags is column {tags[-1] + 1}.")
+    return slice(1, tags[-1] + 1)
 
 
 def _spans(sentences: Sequence[_Sentence], strict: bool) -> list[tuple[Span, ...]]:
