@@ -124,3 +124,9 @@ def test_any_part_name_becomes_a_safe_and_distinct_file_name():
     assert list(safe_names(names).values()) == [
         *("up", "Test", "test_2", "part_groups", "part", "part_NUL", "dev_1")
     ]
+
+
+def test_conll_keeps_a_word_with_vowel_marks_whole():
+    word = "\u05e9\u05b8\u05c1\u05dc\u05d5\u05b9\u05dd"
+    tokens = tokeniser([(f"{word}!", [Span(0, len(word), "X")])])
+    assert tokens.findall(f"{word}!") == [word, "!"]

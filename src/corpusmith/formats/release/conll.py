@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from corpusmith.core.spans import Span
+from corpusmith.core.tokens import TOKEN
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _BY_SPACE = re.compile(r"\S+")
-_BY_WORD = re.compile(rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])+|\S")
 
 
 def tokeniser(marked: Iterable[tuple[str, Sequence[Span]]]) -> re.Pattern[str]:
@@ -15,7 +14,7 @@ def tokeniser(marked: Iterable[tuple[str, Sequence[Span]]]) -> re.Pattern[str]:
     for text, spans in marked:
         for span in spans:
             if text[span.start - 1 : span.start].strip() or text[span.end : span.end + 1].strip():
-                return _BY_WORD
+                return TOKEN
     return _BY_SPACE
 
 
