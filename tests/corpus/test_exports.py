@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -143,3 +144,28 @@ def test_small_label_sets_come_back_as_sets(corpus, write, format, sets):
     with Corpus.scratch() as copy:
         copy.imports.annotations(f"out.{format}")
         assert copy.annotations()["label"].tolist() == [tuple(own) for own in sets]
+
+
+def test_spans_and_their_relations_each_keep_their_own_status(corpus, write, cli):
+    row = {"annotator": "w", "text": TEXT, **ANSWERS["relation"][0]}
+    cli("import annotations", write("a.jsonl", [{"item": name, **row} for name in "ij"]))
+    for layer in ("spans", "relations"):
+        cli(f"adjudicate --method majority --layer {layer}")
+    cli("decide i --layer relations --exclude")
+    cli("decide j --layer spans --exclude")
+    cli("export truth out.csv")
+    with Corpus.scratch() as copy:
+        copy.imports.truth("out.csv")
+        assert copy.truth.frame("spans")["status"].tolist() == ["resolved", "excluded"]
+        assert copy.truth.frame("relations")["status"]["i"] == "excluded"
+
+
+def test_naming_the_format_of_a_rounds_sheet_makes_no_empty_answers(corpus, write, cli):
+    cli("import items", write("i.csv", "item,text\ni,One\nj,Two\n"))
+    cli("layer add topics --kind multilabel --labels a,b")
+    cli("round create main --answers 1")
+    cli("round plan main --annotators ann --out sheets --format csv")
+    sheet = pd.read_csv("sheets/ann.csv", dtype=str, encoding="utf-8-sig")
+    sheet.assign(label=["a", None]).to_csv("sheets/ann.csv", index=False)
+    cli("import annotations sheets/ann.csv --format csv")
+    assert corpus.annotations()["label"].tolist() == [("a",)]

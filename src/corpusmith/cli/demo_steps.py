@@ -31,8 +31,8 @@ STEPS = (
     Step(
         "Measure agreement",
         "Every figure comes with an interval, and a signature that lets a reader repeat it. "
-        "Breaking it down shows what to fix in the guidelines.",
-        ("agreement --by label",),
+        "Breaking it down shows what to fix in the guidelines, and screening whom to talk to.",
+        ("agreement --by label", "workers screen"),
     ),
     Step(
         "Try a model as an annotator",

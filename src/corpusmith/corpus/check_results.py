@@ -102,7 +102,7 @@ def _beside_truth(
     promoted = np.array([check.item_id for check in checks if check.promoted], dtype=np.int64)
     if not len(promoted):
         return checks, []
-    truth = read_truth(tx, layer.name, items=promoted)
+    truth = read_truth(tx, layer.name, items=promoted, staleness=False)
     now = dict(zip(truth["item_id"], truth["label"], strict=True))
     checks = [
         replace(check, stale=True)

@@ -89,7 +89,7 @@ def describe(store: Store, layer: str | None, by: str | None, top: int) -> Descr
         texts = read_items(tx, ids, fields=()).texts
         layers = []
         for chosen in [scheme.pick(layer)] if layer else scheme.layers.values():
-            truth = read_truth(tx, chosen.name).query("status == 'resolved'")
+            truth = read_truth(tx, chosen.name, staleness=False).query("status == 'resolved'")
             decided, answers = truth["item_id"].to_numpy(), truth["label"].to_numpy()
             layers.append((chosen, weigh(tx, chosen.name).counting(), decided, answers))
         values = read_column(tx, by.removeprefix("field:"), ids) if by else np.empty(0)

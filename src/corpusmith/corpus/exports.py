@@ -119,15 +119,20 @@ class Exports(Workflow):
                     "Run `corpusmith adjudicate`."
                 )
             answers = [truth["label"].to_numpy()]
+            beside = {}
             if len(layers) > 1:
-                spans = read_truth(tx, layers[0].name)["label"].to_dict()
-                answers.insert(0, objects([spans.get(name) for name in truth.index]))
+                spans = read_truth(tx, layers[0].name, staleness=False)
+                spans = spans[["label", "status", "method"]].reindex(truth.index)
+                spans = spans.where(spans.notna(), None)
+                answers.insert(0, spans["label"].to_numpy())
+                beside = {f"spans_{name}": spans[name].to_numpy() for name in ("status", "method")}
             wanted = texts or not is_native(format)
             items, item = _items(tx, truth["item_id"].to_numpy(), texts=wanted)
         columns: dict[str, Any] = {
             "status": truth["status"].to_numpy(),
             "confidence": [None if np.isnan(c) else c for c in truth["confidence"].tolist()],
             "method": truth["method"].to_numpy(),
+            **beside,
         }
         if soft:
             columns["soft"] = truth["distribution"].to_numpy()

@@ -36,7 +36,9 @@ FORMATS: dict[str, Format] = {
 
 def format_of(source: Source) -> Format:
     if given := source.options.format:
-        return choose({**FORMATS, **dict.fromkeys(CONTAINERS, NATIVE)}, given, "format")
+        # Read as a plain table, the untouched rows of a round's sheet could become empty answers.
+        table = ROUND_SHEET if given in CONTAINERS and ROUND_SHEET.recognises(source) else NATIVE
+        return choose({**FORMATS, **dict.fromkeys(CONTAINERS, table)}, given, "format")
     return next(entry for entry in FORMATS.values() if entry.recognises(source))
 
 

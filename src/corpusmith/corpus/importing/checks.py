@@ -66,7 +66,7 @@ def store_checks(run: ImportRun, placed: Placed) -> None:
 def _warn_of_real_items(run: ImportRun, placed: Placed, new: list[Check]) -> None:
     ids = np.array([check.item_id for check in new], dtype=np.int64)
     answered = weigh(run.tx, placed.layer.name, items=ids).counting().item
-    decided = read_truth(run.tx, placed.layer.name, items=ids)["item_id"]
+    decided = read_truth(run.tx, placed.layer.name, items=ids, staleness=False)["item_id"]
     if real := len(np.union1d(answered, decided)):
         run.findings.note(
             f"{counted(real, 'item')} with answers or a truth became imported checks, and so leave "
