@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from corpusmith.cli.options import DEFAULT_DB, Db, Json
+from corpusmith.cli.options import DEFAULT_DB, Db, Json, comma_list
 from corpusmith.cli.output import emit
 from corpusmith.core.errors import DataError, UsageError, counted, quoted
 from corpusmith.corpus.front import Corpus
@@ -75,7 +75,7 @@ def create(
         _flag("--positive", "The label that precision, recall and f1 are about.", _METRIC),
     ] = None,
     ignore: Annotated[
-        list[str] | None, _many("--ignore", "LABEL", "A label to leave out of averages.", _METRIC)
+        list[str] | None, _many("--ignore", "A,B", "Labels to leave out of the averages.", _METRIC)
     ] = None,
     beta: Annotated[float | None, _flag("--beta", "The beta of F-beta.", _METRIC)] = None,
     overlap: Annotated[
@@ -95,6 +95,7 @@ def create(
         if not equals:
             raise UsageError(f"--card takes BLANK=TEXT, like license=mit, not {quoted(entry)}.")
         about[key.strip().lower().replace("licence", "license")] = text.strip()
+    ignored = tuple(label for text in ignore or () for label in comma_list(text))
     with Corpus.open(db) as corpus:
         result = corpus.releases.create(
             name,
@@ -104,7 +105,7 @@ def create(
             blind=blind or (),
             keep_ids=keep_ids,
             metrics=metrics or (),
-            settings=Settings(positive, tuple(ignore or ()), beta, overlap),
+            settings=Settings(positive, ignored, beta, overlap),
             formats=[format.lower() for format in formats or ()],
             fields=fields or (),
             soft=soft,

@@ -22,7 +22,8 @@ def report(
         bool, Option("--pseudonyms", help="Show annotators under numbers dealt at random.")
     ] = False,
     minimum: Annotated[
-        float | None, Option("--min", help="Flag agreement whose interval reaches below this.")
+        float | None,
+        Option("--min", metavar="X", help="Flag agreement whose interval reaches below this."),
     ] = None,
     title: Annotated[str | None, Option(metavar="TEXT", help="The page's heading.")] = None,
     plots: Annotated[

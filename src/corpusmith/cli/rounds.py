@@ -82,7 +82,11 @@ def plan(
     ] = None,
     format: Annotated[
         str | None,
-        Option(help=f"One of {', '.join(FORMATS)}. By default csv, and jsonl for spans."),
+        Option(
+            "--format",
+            metavar="FORMAT",
+            help=f"One of {', '.join(FORMATS)}. By default csv, and jsonl for spans.",
+        ),
     ] = None,
     seed: Seed = 0,
     actor: Actor = None,
