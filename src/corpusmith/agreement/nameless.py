@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from corpusmith.agreement.packing import id_numbers
+from corpusmith.core.arrays import run_starts
 from corpusmith.core.judgements import Judgements
 
 _FEW_VALUES = 10_000
@@ -23,24 +25,24 @@ def _plain(
     frame: pd.DataFrame, scale: str | None, labels: list[object] | None
 ) -> Judgements | None:
     try:
-        columns = [pd.factorize(frame[name])[0] for name in ("item", "annotator", "label")]
+        annotator, cell = (pd.factorize(frame[name])[0] for name in ("annotator", "label"))
+        annotators, cells = (int(codes.max(initial=0)) + 1 for codes in (annotator, cell))
+        if not len(frame) or cells > _FEW_VALUES:
+            return None
+        low, middle = cells.bit_length(), annotators.bit_length()
+        key = id_numbers(frame["item"], 63 - middle - low)
     except (KeyError, TypeError):
         return None
-    item, annotator, cell = columns
-    items, annotators, cells = (int(codes.max(initial=0)) + 1 for codes in columns)
-    low, middle = cells.bit_length(), annotators.bit_length()
-    if not len(frame) or min(codes.min() for codes in columns) < 0:
+    if min(codes.min() for codes in (key, annotator, cell)) < 0:
         return None
-    if cells > _FEW_VALUES or items.bit_length() + middle + low > 62:
+    if int(key.max()).bit_length() + middle + low > 63:
         return None
-    key = item << middle
+    # In place from here on: fresh memory for each step would cost as much as the steps do.
+    key <<= middle
     key |= annotator
     key <<= low
     key |= cell
     key.sort()
-    who = key >> low
-    if (who[1:] == who[:-1]).any():
-        return None
     # Codes count up in order of appearance, so the first rows usually hold every label.
     head = cell[:_FEW_VALUES]
     _, example = np.unique(head if head.max() == cells - 1 else cell, return_index=True)
@@ -48,11 +50,20 @@ def _plain(
     parsed = Judgements.from_frame(sample, scale=scale, labels=labels)
     if len(parsed) < cells:
         return None
+    value = parsed.value[np.bitwise_and(key, (1 << low) - 1, out=cell)]
+    key >>= low
+    if (key[1:] == key[:-1]).any():
+        return None
+    np.bitwise_and(key, (1 << middle) - 1, out=annotator)
+    key >>= middle
+    key[:] = run_starts(key)
+    key[0] = 0
+    item = np.cumsum(key, out=key)
     return replace(
         parsed,
-        item=who >> middle,
-        annotator=who & ((1 << middle) - 1),
-        value=parsed.value[key & ((1 << low) - 1)],
-        items=np.arange(items).astype(object),
+        item=item,
+        annotator=annotator,
+        value=value,
+        items=np.arange(item[-1] + 1).astype(object),
         annotators=np.arange(annotators).astype(object),
     )

@@ -1,5 +1,7 @@
 """Agreement between each two annotators, on the items that both answered."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Unpack
 
 import numpy as np
@@ -12,8 +14,11 @@ from corpusmith.agreement.patterns import pseudo_pairs
 from corpusmith.agreement.registry import MEASURES, default_measures
 from corpusmith.agreement.study import Data, Options, Study
 from corpusmith.agreement.tally import Tally, divided
-from corpusmith.core.arrays import Floats, Ints
+from corpusmith.core.arrays import Floats, Ints, run_starts
 from corpusmith.core.judgements import Judgements
+
+_MEETINGS = 100_000
+"""About how many pairs of answers are held at a time."""
 
 
 def by_pair(data: Data, **options: Unpack[Options]) -> Breakdown:
@@ -26,9 +31,28 @@ def by_pair(data: Data, **options: Unpack[Options]) -> Breakdown:
 
 
 def _coded(study: Study) -> Breakdown:
-    names, distance = study.judgements.annotators, study.weighting
-    keys, pair, first, second, count = _tables(study.paired, names)
-    pairs = len(keys)
+    names = study.paired.annotators
+    blocks = [(keys, *_figures(study, len(keys), *cells)) for keys, *cells in _tables(study.paired)]
+    keys, shared, *parts = map(np.concatenate, zip(*blocks, strict=True))
+    del blocks
+    columns = {
+        "a": names[keys // len(names)],
+        "b": names[keys % len(names)],
+        "items": shared.astype(np.int64),
+        **array_columns(
+            "cohen", Estimates(*parts[:3]), "both gave one and the same answer throughout"
+        ),
+        **array_columns("percent", Estimates(*parts[3:]), ""),
+    }
+    titles = {name: MEASURES[name].title_for(study) for name in ("cohen", "percent")}
+    return Breakdown.of("pair", columns, titles)
+
+
+def _figures(
+    study: Study, pairs: int, pair: Ints, first: Ints, second: Ints, count: Floats
+) -> tuple[Floats, ...]:
+    """For some pairs: their shared items, κ and its limits, and percent and its limits."""
+    distance = study.weighting
     ratio, _ = kappa_ratios(distance, pair, first, second, count, pairs)
     one, other, prior = pseudo_pairs(study.pool if pairs else np.ones(2), 2)
     # With a single known value there is no second one to imagine, and κ is undefined anyway.
@@ -43,38 +67,30 @@ def _coded(study: Study) -> Breakdown:
     )
     shared = np.bincount(pair, count, pairs).astype(float)
     equal = np.bincount(pair, count * (first == second), pairs) / shared
-    columns = {
-        "a": names[keys // len(names)],
-        "b": names[keys % len(names)],
-        "items": shared.astype(np.int64),
-        **array_columns(
-            "cohen",
-            with_limits(ratio, padded, 2.0, study.confidence),
-            "both gave one and the same answer throughout",
-        ),
-        **array_columns("percent", Estimates(equal, *wilson(equal, shared, study.confidence)), ""),
-    }
-    titles = {name: MEASURES[name].title_for(study) for name in ("cohen", "percent")}
-    return Breakdown.of("pair", columns, titles)
+    kappa = with_limits(ratio, padded, 2.0, study.confidence)
+    return shared, *kappa, equal, *wilson(equal, shared, study.confidence)
 
 
-def _tables(judgements: Judgements, names: np.ndarray) -> tuple[Ints, Ints, Ints, Ints, Floats]:
-    """The pairs' keys, and the cells of all their tables: pair, two values, count."""
+def _tables(judgements: Judgements) -> Iterator[tuple[Ints, Ints, Ints, Ints, Floats]]:
+    """The pairs' keys, and the cells of their tables: pair, two values, count.
+
+    They come for a few first annotators at a time, since a crowd has millions of pairs.
+    """
     from scipy.sparse import csr_array
 
-    places = {name: place for place, name in enumerate(names)}
-    place = np.array([places[name] for name in judgements.annotators], dtype=np.intp)
-    size = max(len(judgements.values), 1)
-    said, column = np.unique(
-        place[judgements.annotator] * size + judgements.value, return_inverse=True
-    )
+    size, people = max(len(judgements.values), 1), len(judgements.annotators)
+    said, column = np.unique(judgements.annotator * size + judgements.value, return_inverse=True)
     shape = (len(judgements.items), len(said))
     given = csr_array((np.ones(len(column)), (judgements.item, column)), shape=shape)
-    together = (given.T @ given).tocoo()
-    upper = together.row < together.col
-    left, right = said[together.row[upper]], said[together.col[upper]]
-    keys, pair = np.unique(left // size * len(names) + right // size, return_inverse=True)
-    return keys, pair, left % size, right % size, together.data[upper]
+    by_answer = given.T.tocsr()
+    met = np.bincount(judgements.annotator, judgements.answers_per_item()[judgements.item])
+    firsts = np.flatnonzero(run_starts(np.cumsum(met) // _MEETINGS))
+    for start, stop in pairwise([0, *np.searchsorted(said, firsts[1:] * size), len(said)]):
+        together = (by_answer[start:stop] @ given).tocoo()
+        upper = start + together.row < together.col
+        left, right = said[start + together.row[upper]], said[together.col[upper]]
+        keys, pair = np.unique(left // size * people + right // size, return_inverse=True)
+        yield keys, pair, left % size, right % size, together.data[upper]
 
 
 def kappa_ratios(
