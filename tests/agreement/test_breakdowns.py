@@ -2,6 +2,7 @@ import json
 
 import krippendorff
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx  # noqa: PT013
 from sklearn.metrics import cohen_kappa_score
@@ -148,3 +149,9 @@ def test_numbers_have_no_labels_to_break_down(typed):
 def test_thin_data_gives_a_table_and_valid_json(rated, call, ratings):
     fields = json.loads(json.dumps(plain(call(rated(ratings), **QUICK)), allow_nan=False))
     assert fields["total"] == len(fields["rows"])
+
+
+def test_a_label_given_only_to_a_dropped_item_is_not_said_to_be_unused():
+    frame = pd.DataFrame({"item": [1, 1, 2], "annotator": list("aba"), "label": list("xyz")})
+    reasons = agreement.by_label(frame).frame.set_index("label")["alpha_undefined"]
+    assert reasons["z"] == "nobody gave it to an item with two answers"

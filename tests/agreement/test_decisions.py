@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 from pytest import approx  # noqa: PT013
 
@@ -63,3 +64,29 @@ def test_each_group_is_measured_alone_and_a_misfit_is_undefined(typed):
     two, three = agreement.by_group(groups, ["cohen"]).rows()
     assert (two["group"], two["items"], two["cohen"].value) == ("two", 3, approx(2 / 5))
     assert "two annotators" in three["cohen"].undefined
+
+
+def two_annotators(first, second):
+    items = list(range(len(first)))
+    who = ["a"] * len(items) + ["b"] * len(items)
+    return pd.DataFrame({"item": items * 2, "annotator": who, "label": [*first, *second]})
+
+
+def test_groups_are_measured_against_the_same_number_of_labels():
+    # Half of the items agree in both, so with four labels S is (1/2 - 1/4) / (3/4) in both.
+    groups = {"two": two_annotators("xyxy", "xyyx"), "four": two_annotators("wxyz", "wxzy")}
+    assert list(agreement.by_group(groups, "bennett").frame["bennett"]) == pytest.approx(
+        [1 / 3] * 2
+    )
+    assert agreement.change(*groups.values(), "bennett").difference.value == pytest.approx(0)
+
+
+def test_groups_of_numbers_are_weighted_over_the_same_range():
+    groups = two_annotators([1, 2], [1, 1]), two_annotators([1, 5], [1, 4])
+    result = agreement.change(*groups, "bennett", scale="interval", weights="linear")
+    assert result.difference.value == pytest.approx(0)
+
+
+def test_a_change_between_different_scales_is_refused():
+    with pytest.raises(UsageError, match="different scales"):
+        agreement.change(two_annotators([1, 2], [1, 3]), two_annotators([1, 2.5], [1, 3]))

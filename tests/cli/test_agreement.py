@@ -181,3 +181,16 @@ def test_in_a_file_of_spans_and_relations_the_measure_chooses_the_layer(cli, wri
     assert values(outcome)["span_f1"] == 1
     assert "For their relations" in outcome.err
     assert values(cli("agreement a.jsonl --measure relation_f1 --json")) == {"relation_f1": 0}
+
+
+def test_rounds_with_nothing_to_compare_do_not_hide_the_change_across_them(cli, write):
+    cli("import annotations --round one", write("1.csv", table("a b a", "a b b")))
+    write("m.csv", "item,label\ni0,b\n")
+    cli("import annotations m.csv --round bots --annotator bot --annotator-kind model")
+    cli("import annotations m.csv --round alone --annotator cy")
+    cli("import annotations --round two", write("2.csv", table("a b a", "a b a")))
+    result = cli("agreement --by round --json").json
+    assert [row["group"] for row in result["by"]["round"]["rows"]] == ["one", "alone", "two"]
+    (change,) = result["changes"]
+    assert (change["before"], change["after"]) == ("one", "two")
+    assert change["difference"]["value"] == approx(1 - 4 / 9)

@@ -35,3 +35,11 @@ def test_a_crowd_gets_the_smaller_margin(cli, store):
 def test_a_file_needs_no_store(cli, write):
     write("all.csv", answers(ann="ab", bo="ab", cy="ab", good="ab"))
     assert cli("alt-test good all.csv --json").json["passed"]
+
+
+def test_a_model_in_a_file_needs_no_marking(cli, write):
+    rows = [f"{item},{who},{'xy'[item % 2]}\n" for item in range(30) for who in ("a", "b", "bot")]
+    write("all.csv", "item,annotator,label\n" + "".join(rows))
+    result = cli("alt-test bot all.csv --json")
+    assert result.json["passed"]
+    assert "set-kind" not in result.err

@@ -1,7 +1,7 @@
 """Agreement within groups of answers, such as rounds, and whether it changed between two."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -12,9 +12,13 @@ from corpusmith.agreement.breakdown import Breakdown, estimate_columns
 from corpusmith.agreement.front import figures_of
 from corpusmith.agreement.registry import MEASURES, Measure, chosen_measures, default_measures
 from corpusmith.agreement.study import Data, Options, Study
-from corpusmith.core.errors import UsageError, choose
+from corpusmith.core.arrays import objects
+from corpusmith.core.errors import UsageError, choose, listed
 from corpusmith.core.estimate import Estimate
+from corpusmith.core.labels import sorted_labels
 from corpusmith.core.progress import task
+
+_COUNT_UNUSED_VALUES = ("bennett", "gwet")
 
 
 @dataclass(frozen=True)
@@ -40,8 +44,8 @@ def by_group(
         entries = default_measures(studies[0])[:2]
     rows = []
     with task("Measuring each group", len(studies)) as advance:
-        for study in studies:
-            rows.append([_figure(entry, study) for entry in entries])
+        for group in zip(*(_comparable(studies, entry) for entry in entries), strict=True):
+            rows.append(list(map(_figure, entries, group)))
             advance(1)
     columns: dict[str, Any] = {
         "group": list(groups),
@@ -54,6 +58,29 @@ def by_group(
         columns |= estimate_columns(entry.name, [row[place] for row in rows])
         titles[entry.name] = entry.title_for(studies[0]) if studies else entry.title
     return Breakdown.of("group", columns, titles | ({"icc": "ICC(1,1)"} if "icc" in titles else {}))
+
+
+def _comparable(studies: list[Study], entry: Measure) -> list[Study]:
+    """The groups over the values of them all, for a measure that counts the unused ones too."""
+    if len(scales := {study.layer.scale or study.kind for study in studies}) > 1:
+        raise UsageError(
+            f"The answers to compare are on different scales: {listed(sorted(scales))}. "
+            "Name one for all with scale=."
+        )
+    if entry.name not in _COUNT_UNUSED_VALUES or not studies or studies[0].kind not in entry.kinds:
+        return studies
+    schemes = {tuple(study.judgements.values) for study in studies}
+    if len(schemes) == 1 or any(study.layer.declared and study.layer.labels for study in studies):
+        return studies
+    numbers, every = studies[0].kind == "number", set[Any]().union(*schemes)
+    values = sorted(every) if numbers else sorted_labels(every)
+    places, recoded = {value: place for place, value in enumerate(values)}, []
+    for study in studies:
+        own = study.judgements
+        codes = np.array([places[value] for value in own.values], dtype=np.intp)[own.value]
+        layer = own.layer if numbers else replace(own.layer, labels=tuple(values))
+        recoded.append(study.on(replace(own, layer=layer, value=codes, values=objects(values))))
+    return recoded
 
 
 def _figure(entry: Measure, study: Study) -> Estimate:
@@ -74,6 +101,7 @@ def change(
     entry = chosen_measures(studies[1], measure or ())[0]
     if entry.statistic is None:
         raise UsageError("A change cannot be tested for the ICC. Use --measure alpha.")
+    studies = _comparable(studies, entry)
     chosen_measures(studies[0], entry.name)
     title, (confidence, resamples, seed) = entry.title_for(studies[1]), studies[1].resampling
     codes, items = pd.factorize(np.concatenate([study.judgements.items for study in studies]))

@@ -42,11 +42,14 @@ def by_label(
     entries = chosen_measures(study, measures) if kind.has_offsets else []
     titles = {entry.name: entry.title_for(study) for entry in entries}
     titles = titles or {"alpha": "α", "specific": "Others gave it too"}
+    answers = study.judgements.values[np.flatnonzero(np.bincount(study.judgements.value))]
+    given = {label for answer in answers for label in kind.labels_in(answer)}
     rows: list[list[Any]] = []
     with task("Measuring each label", len(labels)) as advance:
         for label in labels:
             if not uses[label]:
-                rows.append([Estimate(None, undefined="nobody gave it")] * len(titles))
+                reason = "nobody gave it" + " to an item with two answers" * (label in given)
+                rows.append([Estimate(None, undefined=reason)] * len(titles))
             elif entries:
                 alone = study.on(with_label(judgements, label))
                 rows.append([figures_of(entry, alone)[0] for entry in entries])

@@ -50,6 +50,8 @@ def alt_test(
     Example: `corpusmith alt-test my-model --epsilon 0.15`
     """
     with answers_in(files, reading, db) as (corpus, options, notes):
+        if files:
+            corpus.annotators.set_kind(model, "model")
         options |= Options(distance=distance, confidence=confidence, seed=seed)
         result = corpus.agreement.alt_test(
             model, reading.layer, rounds=rounds, epsilon=epsilon, fdr=fdr, **options

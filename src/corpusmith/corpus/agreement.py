@@ -238,11 +238,16 @@ def _by_round(
         raise StateError("There are no rounds. Import each pass with --round NAME.")
     used = np.flatnonzero(np.bincount(answers.weighed.rows.round))
     names = [n for n, round in known.items() if round.id in used and (not asked or n in asked)]
-    return {name: _study(tx, layer, Selection([name], models=models), options)[0] for name in names}
+    studies = {n: _study(tx, layer, Selection([n], models=models), options)[0] for n in names}
+    return {name: study for name, study in studies.items() if len(study.judgements)}
 
 
 def _changes(rounds: Mapping[str, Study], measure: str) -> dict[tuple[str, str], Change]:
-    """By the leading measure where it can be tested in every round, else by the default one."""
+    """By the leading measure where it can be tested in every round, else by the default one.
+
+    A round in which no item has two answers is passed over, so that its neighbours meet.
+    """
+    rounds = {name: study for name, study in rounds.items() if len(study.paired)}
     entry = agreement.MEASURES[measure]
     testable = entry.statistic and not any(entry.misfit(study) for study in rounds.values())
     return {
