@@ -32,7 +32,10 @@ def by_pair(data: Data, **options: Unpack[Options]) -> Breakdown:
 
 def _coded(study: Study) -> Breakdown:
     names = study.paired.annotators
-    blocks = [(keys, *_figures(study, len(keys), *cells)) for keys, *cells in _tables(study.paired)]
+    blocks = [
+        (keys, *_figures(study, len(keys), pair, first, second, count))
+        for keys, pair, first, second, count in _tables(study.paired)
+    ]
     keys, shared, *parts = map(np.concatenate, zip(*blocks, strict=True))
     del blocks
     columns = {

@@ -62,7 +62,7 @@ def _in_bundle(source: Source, harvest: Harvest, suffix: str, *, alone: bool) ->
     theirs = []
     if shared or (len(inner) == len(pairs) and alone and not harvest.options.annotator):
         # Blank files beside the annotators' folders are the originals that each was given.
-        outer = [(member, path) for member, path in pairs if len(path) == 1]
+        outer = [pair for pair in pairs if len(pair[1]) == 1]
         marked = [(member, path) for member, path in outer if member.source.data.strip()]
         harvest.count(
             "passed over {} beside the annotators' folders.",
