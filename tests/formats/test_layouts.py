@@ -45,6 +45,13 @@ def test_columns_that_may_not_be_annotators_are_refused(corpus, write, content):
     ("content", "annotators"),
     [
         ("id,rater_1,rater_1_time,rater_2,rater_2_time\ni,1,12,2,13\n", ["rater_1", "rater_2"]),
+        ("id,Goldberg,Lee,Meaney,gold\ni,x,x,x,x\n", ["Goldberg", "Lee", "Meaney"]),
+        ("id,rater_Marigold,rater_b,rater_c\ni,x,x,x\n", ["rater_Marigold", "rater_b", "rater_c"]),
+        ("id,Ann Lee,Ann Roe,Bob\ni,x,x,x\n", ["Ann Lee", "Ann Roe", "Bob"]),
+        ("id,ANNA,ANNE,BOB\ni,x,x,x\n", ["ANNA", "ANNE", "BOB"]),
+        ("id,annA,annB,genre\ni,x,x,y\n", ["annA", "annB"]),
+        ("id,a,b,GOLDLABEL,groundtruth,myNotes,n_disagreements\ni,x,x,x,x,x,x\n", ["a", "b"]),
+        ("id,Annotator: gold,genre\ni,x,y\n", ["gold"]),
         ("id,1,2,3\ni,1,2,3\n", ["1", "2", "3"]),
     ],
 )
@@ -190,6 +197,38 @@ def test_a_wide_export_tells_an_empty_set_from_no_answer_and_says_what_it_loses(
         copy.imports.annotations(name, layout="wide")
         assert answers(copy) == answers(corpus)
         assert copy.items().equals(corpus.items())
+
+
+@pytest.mark.parametrize("name", ["wide.csv", "wide.jsonl"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "i,ann,x\ni,bob,y\n",
+        "i,ann,x\n",
+        "i,ann,x\ni,bob,x\ni,gold,x\n",
+        "i,r1,x\ni,r2,x\ni,lead,x\n",
+        "i,item,x\ni,label,x\ni,text,x\n",
+        "i,a1,x\ni,a2,x\ni,b1,x\ni,b2,x\n",
+        "i,ann,1\ntotal,bob,1\n",
+    ],
+)
+def test_a_wide_export_comes_back_whatever_its_names_and_answers(corpus, write, name, rows):
+    corpus.imports.annotations(write("a.csv", "item,annotator,label\n" + rows))
+    corpus.exports.annotations(name, format="wide")
+    with Corpus.scratch() as copy:
+        copy.imports.annotations(name)
+        assert answers(copy) == sorted(row.split(",") for row in rows.split())
+
+
+@pytest.mark.parametrize(("text", "mark"), [("passage", ""), ("answer", "annotator:")])
+def test_a_wide_export_marks_its_annotators_only_where_it_must(corpus, write, folder, text, mark):
+    write("a.csv", f"item,question,{text},ann,bob\ni,Why?,So.,x,x\n")
+    corpus.imports.annotations("a.csv", texts=["question", text], layout="wide")
+    corpus.exports.annotations("wide.csv", format="wide")
+    assert (folder / "wide.csv").read_text().splitlines()[0].endswith(f",{mark}ann,{mark}bob")
+    with Corpus.scratch() as copy:
+        copy.imports.annotations("wide.csv")
+        assert answers(copy) == [["i", "ann", "x"], ["i", "bob", "x"]]
 
 
 def test_real_wide_files_import_whole(data, cli):

@@ -7,10 +7,10 @@ from corpusmith.formats.headers import USUAL_NAMES, columns_matching, header_key
 from corpusmith.formats.long import read_long
 from corpusmith.formats.reader import table_of
 from corpusmith.formats.reading import Format, Reading
-from corpusmith.formats.roles import Roles
+from corpusmith.formats.roles import TEXT_FIELDS, Roles
 from corpusmith.formats.source import Source
 from corpusmith.formats.wide import read_transposed, read_wide
-from corpusmith.formats.wide_guesses import annotator_like, is_summary
+from corpusmith.formats.wide_guesses import annotator_like, is_summary, marked_annotators
 
 
 def read_native(sources: list[Source], role: str) -> Reading:
@@ -54,6 +54,9 @@ def _layout(roles: Roles) -> str:
     answered = bool(options.named("label") or options.named("spans")) or any(
         not is_summary(name) or header_key(name) == "label" for name in spelled_like(table, answers)
     )
+    # An export with named texts may well have one called `answer` or `response`.
+    if marked_annotators(table) and (TEXT_FIELDS in table or not answered):
+        return "wide"
     people = [c for p in options.named("annotator") if p for c in columns_matching(table, p)]
     if len(people) > 1 and not options.named("label"):
         return "wide"

@@ -20,6 +20,7 @@ from corpusmith.formats.wide_guesses import (
     annotator_like,
     check_totals,
     is_summary,
+    marked_annotators,
 )
 
 
@@ -28,6 +29,10 @@ def read_wide(roles: Roles) -> Reading:
     roles.allow(("item", "text", "annotator"))
     kept = kept_columns(roles)
     named = _named(roles, "annotator")
+    marked = {} if named else marked_annotators(table)
+    for name in marked:
+        roles.claim(name)
+    named = {None: marked} if marked else named
     likely = [] if named else annotator_like(roles)
     others = [name for name in roles.left if name not in likely]
     facts = [name for name in others if not is_summary(name)]
@@ -36,15 +41,17 @@ def read_wide(roles: Roles) -> Reading:
         chosen = annotator_columns(roles)
         named = {None: {name: name for name in chosen}}
         note(f"{table.name}: took {listed(chosen, 12)} as annotators.")
-        if passed := [name for name in roles.left if name not in chosen]:
-            note(
-                f"{table.name}: passed over {listed(passed)}. "
-                "--column annotator=NAME, repeated, or with a * in it, names the annotators."
-            )
+    passed = [name for name in roles.left if name not in named.get(None, ())]
+    if passed and not roles.source.options.named("annotator"):
+        note(
+            f"{table.name}: passed over {listed(passed)}. "
+            "--column annotator=NAME, repeated, or with a * in it, names the annotators."
+        )
     if ids is None:
         note(f"{table.name} has no id or text column, so items are numbered by their rows.")
         ids = Column.of([f"{roles.source.stem}-{row + 1}" for row in range(len(table))])
-    check_totals(roles, ids, [name for own in named.values() for name in own])
+    if not marked:
+        check_totals(roles, ids, [name for own in named.values() for name in own])
     shared = replace(table, columns={"item": ids, **kept})
     questions = [_question(roles, shared, "annotator", layer, own) for layer, own in named.items()]
     for question in questions:

@@ -4,14 +4,22 @@ from typing import Any
 
 import numpy as np
 
-from corpusmith.core.errors import DataError, UsageError, quoted
+from corpusmith.core.errors import DataError, UsageError
+from corpusmith.formats.cell_text import cell_text
 from corpusmith.formats.export import Export
+from corpusmith.formats.native import read_native
 from corpusmith.formats.roles import TEXT_FIELDS
+from corpusmith.formats.source import Source
+from corpusmith.formats.table import Column, Table
+from corpusmith.formats.wide_guesses import MARK
 from corpusmith.formats.writer import Columns
 
 
 def wide_columns(export: Export) -> Columns:
-    """A blank is an item not seen, so an empty set is written `[]`."""
+    """A blank is an item not seen, so an empty set is written `[]`.
+
+    Headers are the annotators' bare names, unless `import` could not tell them for such.
+    """
     if export.role != "annotations" or export.layers[-1].answers.has_offsets:
         raise UsageError("A wide table holds annotations that are labels, label sets or numbers.")
     kind, items = export.layers[0].answers, export.items
@@ -21,10 +29,22 @@ def wide_columns(export: Export) -> Columns:
     if items.texts and list(items.texts) != ["text"]:
         columns[TEXT_FIELDS] = [tuple(items.texts)] * len(items)
     people = sorted(set(export.columns["annotator"]))
-    if clash := [name for name in people if name in columns]:
-        raise DataError(f"The annotator {quoted(clash[0])} has a column's name. Use a long table.")
-    columns |= {name: [None] * len(items) for name in people}
+    cells: dict[str, list[Any]] = {name: [None] * len(items) for name in people}
     rows = np.argsort(order)[export.item].tolist()
     for row, who, answer in zip(rows, export.columns["annotator"], export.answers[0], strict=True):
-        columns[who][row] = (answer or "[]") if kind.name == "multilabel" else kind.to_json(answer)
-    return columns
+        cells[who][row] = (answer or "[]") if kind.name == "multilabel" else kind.to_json(answer)
+    plain = columns.keys().isdisjoint(cells) and _annotators_found(columns | cells) == set(people)
+    return columns | {name if plain else MARK + name: own for name, own in cells.items()}
+
+
+def _annotators_found(columns: Columns) -> set[str]:
+    """Whom an import without options would take as the annotators."""
+    rows = len(columns["item"])
+    coded = {name: Column.of(list(map(cell_text, cells))) for name, cells in columns.items()}
+    source = Source("export", data=b"")
+    source.cache["table"] = Table("export", coded, Column.constant("row", rows), np.arange(rows))
+    try:
+        [question] = read_native([source], "annotations").questions
+    except DataError:
+        return set()
+    return set(question.table["annotator"].values)

@@ -12,17 +12,27 @@ from corpusmith.formats.headers import USUAL_NAMES, header_key
 from corpusmith.formats.roles import Roles
 from corpusmith.formats.table import Column, Table, is_blank
 
-_WHO = "annotator|annotation|rater|rating|coder|judge|worker|labell?er|label|expert|ann"
+MARK = "annotator:"
+"""In front of a header, this says that the column is an annotator's, whatever the name."""
+
+_WHO = "annotator|annotation|rater|rating|coder|judge|worker|labell?er|label|expert"
+# `ann_1`, `ann_b` and `annB` are short for annotator; Ann Lee and ANNA are people.
 _ANNOTATOR = re.compile(
-    rf"(({_WHO}|[rawc])[\W_]*\d+|({_WHO})([\W_]+\w+|(?-i:[A-Z])))", re.IGNORECASE
+    rf"({_WHO}|ann|[rawc])[\W_]*\d+|({_WHO})([\W_]+\w+|(?-i:[A-Z]))"
+    r"|ann[\W_]+\w|(?-i:ann[\W_]+\w+|[Aa]nn[A-Z])",
+    re.IGNORECASE,
 )
-_SUMMARY = re.compile(
-    r"gold|truth|majority|final|consensus|adjudicat|resolved|agree|mean|average|median|total"
-    r"|comment|remark|note|count|confidence|^(label|sum|sd|std|n)$"
+_SUMMING_UP = (
+    r"gold(en)?|truth|majority|final(i[sz]ed)?|consensus|adjudicat\w+|(un)?resolved|mean|average"
+    r"|(dis)?agree(d|ment)?|median|total|comment(ary)?|remark|note|count|confidence"
 )
+_RUN_ON = rf"{_WHO}|ground|standard|vote|score|answer|class|tag|value|decision|word|token|char"
+# A whole word, or words run together as in `goldlabel`, but not the start of Goldberg.
+_SUMMARY = re.compile(rf"({_RUN_ON})*({_SUMMING_UP})s?(({_RUN_ON}|{_SUMMING_UP})s?)*")
+_SUMMARY_ALONE = ("label", "sum", "sd", "std", "n")
 _ABOUT = re.compile(
     r"(^|[\W_])(time|timestamp|date|seconds|duration|id|name|text|kind|type|source|age|gender"
-    r"|reason|rationale|explanation)$",
+    r"|country|reason|rationale|explanation)$",
     re.IGNORECASE,
 )
 _TOTALS = re.compile(r"(grand)?totals?|sum|mean|average|avg|median|sd|std|stdev|count")
@@ -30,7 +40,14 @@ _TOTALS = re.compile(r"(grand)?totals?|sum|mean|average|avg|median|sd|std|stdev|
 
 def is_summary(name: str) -> bool:
     """Whether a column's name says that it is about the answers, like `majority` or `notes`."""
-    return bool(_SUMMARY.search(header_key(name)))
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    return header_key(name) in _SUMMARY_ALONE or any(map(_SUMMARY.fullmatch, words))
+
+
+def marked_annotators(table: Table) -> dict[str, str]:
+    """Column -> annotator, for the headers that start with `MARK`."""
+    marked = (name for name in table.columns if name.lower().startswith(MARK))
+    return {name: who for name in marked if (who := name[len(MARK) :].strip())}
 
 
 def annotator_like(roles: Roles) -> list[str]:
@@ -82,13 +99,19 @@ def _sharing_answers(roles: Roles) -> list[str]:
     names = [n for n in roles.left if not (is_summary(n) or _ABOUT.search(n))]
     used = {name: _vocabulary(table[name]) for name in names if not name.startswith("(column ")}
     names = [name for name, labels in used.items() if labels]
-    group = names[:1]
-    for _ in names:
-        group = [name for name in names if any(used[name] & used[other] for other in group)]
     # A few rows may differ throughout by chance; there the user's word is taken.
-    plausible = len(group) == len(names) or (stated and len(table) < 10)
+    plausible = _linked([used[name] for name in names]) or (stated and len(table) < 10)
     doubtful = _counts_rows(table, names) or (not stated and _off_scale(table, names))
     return names if plausible and not doubtful and len(names) >= 2 - bool(stated) else []
+
+
+def _linked(vocabularies: list[set[str]]) -> bool:
+    """Whether shared answers lead from any one column to all the others."""
+    reached, apart = set().union(*vocabularies[:1]), vocabularies[1:]
+    while near := [own for own in apart if own & reached]:
+        apart = [own for own in apart if not own & reached]
+        reached.update(*near)
+    return not apart
 
 
 def _number(cell: object) -> float | None:
