@@ -1,5 +1,7 @@
 """Which stored answers count, seen through the library."""
 
+import pytest
+
 from corpusmith.store.annotators import change_annotators, read_roster
 from corpusmith.store.assignments import add_reviews, read_assignments
 from corpusmith.store.counting import Fate, Selection, counted, weigh
@@ -97,3 +99,17 @@ def test_a_closed_round_keeps_its_labels_and_refuses_change(corpus, write, cli):
     assert "closed" in cli("import annotations b.csv --round one", code=1).err
     assert "must belong" in cli("import annotations b.csv", code=1).err
     assert "closed" in cli("import undo 1", code=1).err
+
+
+@pytest.mark.parametrize("renamed", [False, True])
+def test_a_closed_round_is_read_beside_labels_that_came_after_it(corpus, write, cli, renamed):
+    corpus.imports.annotations(write("a.csv", "item,annotator,label\ni,v,a\ni,w,b\n"), round="one")
+    corpus.rounds.close("one")
+    if renamed:
+        corpus.layers.rename_label(None, "a", "c")
+    corpus.imports.annotations(write("b.csv", "item,annotator,label\ni,v,c\ni,w,b\n"), round="two")
+    assert corpus.judgements(rounds=["one"]).values.tolist() == ["a", "b"]
+    assert [row[2] for row in answers(corpus, rounds=["one"])] == ["a", "b"]
+    assert cli("agreement --round one --measure percent --json").json["annotations"] == 2
+    assert cli("export annotations out.csv --round one --json").json["rows"] == 2
+    cli("agreement --by round")

@@ -53,12 +53,10 @@ class Scheme:
 
 def read_scheme(tx: Transaction, as_of: int | None = None) -> Scheme:
     """The scheme now, or with its labels as they were just after the event `as_of`."""
-    label_query = select(labels).order_by(labels.c.position, labels.c.id)
     change_query = select(label_changes).order_by(label_changes.c.id)
     if as_of is not None:
-        label_query = label_query.where(labels.c.event_id <= as_of)
         change_query = change_query.where(label_changes.c.event_id <= as_of)
-    rows = {row.id: row for row in tx.rows(label_query)}
+    rows = {row.id: row for row in tx.rows(select(labels).order_by(labels.c.position, labels.c.id))}
     fate = {change.label_id: change for change in tx.rows(change_query)}
 
     def heir(label_id: int) -> int:
@@ -67,6 +65,8 @@ def read_scheme(tx: Transaction, as_of: int | None = None) -> Scheme:
         return label_id
 
     names = {label_id: rows[heir(label_id)].name for label_id in rows}
+    # Later labels are in no layer yet, but the answers of later rounds are read with them.
+    made = [row for row in rows.values() if as_of is None or row.event_id <= as_of]
     state = {label_id: change.change for label_id, change in fate.items()}
     layer_rows = tx.rows(
         select(layers).where(layers.c.withdrawn_event_id.is_(None)).order_by(layers.c.id)
@@ -77,7 +77,7 @@ def read_scheme(tx: Transaction, as_of: int | None = None) -> Scheme:
     for layer in layer_rows:
         own = [
             row
-            for row in rows.values()
+            for row in made
             if row.layer_id == layer.id and state.get(heir(row.id)) != "withdraw"
         ]
         live = {row.name: row.id for row in own if heir(row.id) == row.id}
