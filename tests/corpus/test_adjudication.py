@@ -94,6 +94,26 @@ def test_answers_to_checks_weigh_the_annotators_and_get_no_truth(corpus, write):
     assert (result.checks, result.overruled, labels(corpus)) == (4, 1, {"real": "y"})
 
 
+def test_answers_to_checks_in_a_pilot_weigh_only_when_it_is_named(corpus, write):
+    checks = {f"c{n}": "xyy" for n in range(4)}
+    corpus.imports.checks(write("c.csv", "item,label\n" + "".join(f"{c},x\n" for c in checks)))
+    corpus.rounds.create("trial", pilot=True)
+    corpus.imports.annotations(write("a.csv", answers(**checks)), round="trial")
+    corpus.imports.annotations(write("b.csv", answers(real="yxx")), round="main")
+    assert corpus.truth.adjudicate(method="weighted").checks == 0
+    assert labels(corpus) == {"real": "x"}
+    assert corpus.truth.adjudicate(method="weighted", rounds=["trial", "main"]).checks == 4
+    assert labels(corpus) == {"real": "y"}
+
+
+def test_a_bad_check_weighs_nobody(corpus, write):
+    checks = {f"c{n}": "xxxxxx" for n in range(8)} | {"wrong": "yyyyyy"}
+    corpus.imports.checks(write("c.csv", "item,label\n" + "".join(f"{c},x\n" for c in checks)))
+    corpus.imports.annotations(write("a.csv", answers(real="yyyyxx", **checks)))
+    assert corpus.checks.list().checks[-1].state == "bad"
+    assert corpus.truth.adjudicate(method="weighted").checks == 8
+
+
 def test_manual_decisions_teach_a_model_and_undoing_one_leaves_no_trace_of_it(corpus, write):
     taught = {f"t{n}": "xyy" for n in range(4)}
     corpus.imports.annotations(write("a.csv", answers(real="yxx", **taught)))
@@ -131,6 +151,8 @@ def test_a_promoted_check_keeps_its_truth_and_its_later_answers_only_weigh(corpu
     result = corpus.truth.adjudicate(method="weighted")
     assert (result.checks, result.annotations) == (4, 15)
     assert labels(corpus) == dict.fromkeys(sure, "x") | {"real": "y"}
+    corpus.truth.decide("c0", label="y")
+    assert corpus.truth.rerun().checks == 3
 
 
 def test_a_rerun_names_the_options_that_it_leaves_out(corpus, write):

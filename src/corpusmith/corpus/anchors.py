@@ -7,7 +7,7 @@ import pandas as pd
 
 from corpusmith.core.arrays import combine, last_of_each, objects
 from corpusmith.core.judgements import Judgements
-from corpusmith.store.checks import read_checks
+from corpusmith.corpus.check_results import check_results
 from corpusmith.store.counting import Counted, Fate
 from corpusmith.store.transaction import Transaction
 
@@ -25,20 +25,18 @@ def with_checks(
 ) -> tuple[Judgements, dict[str, Any], dict[str, int]]:
     """The counted answers and those to checks; each check's known answer; and its item's id.
 
-    A check that accepts several answers does not say which is true, and is not used. Of an
-    annotator's goes at one check the last is, since they are not independent.
+    Only active checks are used, as met in the rounds that count, and none that accepts several
+    answers, since it does not say which is true. Of an annotator's goes at one check the last is,
+    since they are not independent.
     """
     weighed, real = answers.weighed, answers.judgements
-    checks = {
-        check.item_id: check
-        for check in read_checks(tx, weighed.scheme, weighed.layer)
-        if len(check.accepted) == 1 and not check.retired and not check.stale
-    }
-    rows = weighed.rows.take(
-        (weighed.fate == Fate.CHECK) & np.isin(weighed.rows.item, list(checks))
-    )
+    given = (weighed.fate == Fate.CHECK) & np.isin(weighed.rows.round, weighed.round_ids)
+    active = check_results(tx, weighed.layer.name).active if given.any() else []
+    checks = {check.item_id: check for check in active if len(check.accepted) == 1}
+    rows = weighed.rows.take(given & np.isin(weighed.rows.item, list(checks)))
     if not len(rows):
         return real, {}, {}
+    rows = rows.take(np.argsort(rows.round, kind="stable"))
     rows = rows.take(last_of_each(combine(rows.item, rows.annotator)))
     ids, item = np.unique(rows.item, return_inverse=True)
     met = {_AS_CHECK + checks[id].item: checks[id] for id in ids.tolist()}

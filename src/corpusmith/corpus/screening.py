@@ -32,10 +32,8 @@ def screen_workers(
     selection = Selection(rounds, excluded=True, rejected=True, as_closed=False)
     found = counted(tx, layer, selection)
     weighed, roster = found.weighed, found.weighed.roster
-    asked = [weighed.rounds[name].id for name in rounds or ()]
-    asked = asked or [0, *(round.id for round in weighed.rounds.values() if not round.pilot)]
     results = check_results(tx, weighed.layer.name)
-    rows = results.counts & np.isin(results.rows.round, asked)
+    rows = results.counts & np.isin(results.rows.round, weighed.round_ids)
     if not len(found.judgements) and not rows.any():
         hint = " A pilot is screened only when --round names it." * (
             Fate.OTHER_ROUND in found.left_out and not rounds
@@ -48,7 +46,7 @@ def screen_workers(
         names[results.rows.annotator[rows]],
         results.passed[rows],
     )
-    seconds = _seconds(tx, weighed, asked)
+    seconds = _seconds(tx, weighed)
     screened = judge(
         found.judgements,
         graded,
@@ -65,9 +63,9 @@ def screen_workers(
     return replace(screened, notes=tuple(notes))
 
 
-def _seconds(tx: Transaction, weighed: Weighed, asked: Sequence[int]) -> Floats:
+def _seconds(tx: Transaction, weighed: Weighed) -> Floats:
     """By annotator id, the median time per answer. An assignment's is shared among its answers."""
-    rows = weighed.rows
+    rows, asked = weighed.rows, weighed.round_ids
     standing = weighed.fate != Fate.REPLACED
     whole = assignment_seconds(tx)
     sizes = np.bincount(rows.assignment[standing], minlength=len(whole))

@@ -77,7 +77,10 @@ EVERYTHING = Selection(
 
 @dataclass(frozen=True, eq=False)
 class Weighed:
-    """Every stored answer with its fate. Merged annotators have one id in `rows`."""
+    """Every stored answer with its fate. Merged annotators have one id in `rows`.
+
+    `round_ids` are the rounds whose answers may count, with 0 for the answers outside any.
+    """
 
     scheme: Scheme
     layer: Layer
@@ -86,6 +89,7 @@ class Weighed:
     to_check: Bools
     roster: Roster
     rounds: Mapping[str, Round]
+    round_ids: Sequence[int]
 
     def counting(self) -> AnnotationRows:
         return self.rows.take(self.fate == Fate.COUNTS) if self.fate.any() else self.rows
@@ -146,7 +150,7 @@ def weigh(
         if not let_in:
             fate[applies] = reason
     _mark_outdated(tx, rows, fate, keep_earlier=selection.earlier)
-    return Weighed(scheme, chosen, rows, fate, to_check, roster, rounds)
+    return Weighed(scheme, chosen, rows, fate, to_check, roster, rounds, wanted)
 
 
 def counted(
