@@ -169,3 +169,21 @@ def test_naming_the_format_of_a_rounds_sheet_makes_no_empty_answers(corpus, writ
     sheet.assign(label=["a", None]).to_csv("sheets/ann.csv", index=False)
     cli("import annotations sheets/ann.csv --format csv")
     assert corpus.annotations()["label"].tolist() == [("a",)]
+
+
+@pytest.mark.parametrize("extension", ["csv", "jsonl"])
+def test_what_does_not_count_does_not_count_in_another_store(corpus, write, extension):
+    corpus.imports.checks(write("c.csv", "item,label\nc1,x\nc2,y\n"))
+    rows = "i,v,x,H,,approved\nc1,v,x,H,,approved\nc2,v,x,H,,approved\ni,w,y,H,,rejected\n"
+    corpus.imports.annotations(
+        write("a.csv", "item,annotator,label,hit,assignment,status\n" + rows)
+    )
+    corpus.checks.retire("c2")
+    checks = corpus.exports.checks(f"checks.{extension}").path
+    annotations = corpus.exports.annotations(f"answers.{extension}").path
+    assert corpus.imports.checks(checks).id is None
+    with Corpus.scratch() as other:
+        other.imports.checks(checks)
+        other.imports.annotations(annotations)
+        assert other.annotations().to_numpy().tolist() == [["i", "v", "x"]]
+        assert [check.state for check in other.checks.list().checks] == ["active", "retired"]

@@ -82,7 +82,7 @@ def checks(
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
-    """Write the imported checks that are in use."""
+    """Write the imported checks, with a mark on those that are retired."""
     with Corpus.open(db) as corpus:
         emit(
             corpus.exports.checks(out, layer=layer, format=format, spreadsheet=spreadsheet),

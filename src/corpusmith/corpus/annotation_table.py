@@ -84,6 +84,11 @@ def annotation_table(
         ),
         "excluded": by("annotator", {id: True for id, p in people.items() if p.excluded}),
     }
+    filled = {name for name, column in columns.items() if np.not_equal(column, nothing).any()}
+    if filled & {"submitted", "reward", "status", "check"} and "assignment" not in filled:
+        # An import reads those only beside this column, which is blank where only HITs are named.
+        columns["assignment"] = np.full(len(first), "", dtype=object)
+        filled.add("assignment")
     last = weighed[-1]
     to_imported = int(((last.fate == Fate.COUNTS) & last.to_check & ~last.rows.as_check).sum())
     note = (
@@ -94,11 +99,7 @@ def annotation_table(
         rows["item"],
         tuple(each.layer for each in weighed),
         tuple(answers),
-        {
-            name: column
-            for name, column in columns.items()
-            if name == "annotator" or np.not_equal(column, nothing).any()
-        },
+        {name: column for name, column in columns.items() if name == "annotator" or name in filled},
         (note,) * bool(to_imported) + tuple(left_out_notes(last, selection)),
     )
 

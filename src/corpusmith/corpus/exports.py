@@ -80,20 +80,25 @@ class Exports(Workflow):
         format: str | None = None,
         spreadsheet: bool = False,
     ) -> Exported:
-        """The imported checks in use, with their texts: a row for each answer that one accepts."""
+        """The imported checks, with their texts: a row for each answer that one accepts.
+
+        Retired ones are marked, since without them their answers would count in another store.
+        A format that has no place for the mark gets only those in use.
+        """
         with self._store.reading() as tx:
             scheme = read_scheme(tx)
             chosen = scheme.pick(layer)
             rows = [
                 (check, answer)
                 for check in read_checks(tx, scheme, chosen)
-                if not check.promoted and not check.retired
+                if not check.promoted and (is_native(format) or not check.retired)
                 for answer in check.accepted
             ]
             ids = np.array([check.item_id for check, _ in rows], dtype=np.int64)
             items, item = _items(tx, ids, texts=True)
         limits = {n: [getattr(check, n) for check, _ in rows] for n in ("tolerance", "min_f1")}
-        columns = {n: column for n, column in limits.items() if set(column) - {None}}
+        facts = {**limits, "retired": [check.retired or None for check, _ in rows]}
+        columns = {n: column for n, column in facts.items() if set(column) - {None}}
         layers = _layers(scheme, chosen.name)
         answers = (objects([None] * len(rows)), objects([answer for _, answer in rows]))
         export = Export("checks", items, item, layers, answers[-len(layers) :], columns)

@@ -98,6 +98,7 @@ def add_checks(
         answer_id=answer_id,
         number=number,
     )
+    retire_checks(tx, [id for id, check in zip(ids.tolist(), new, strict=True) if check.retired])
 
 
 def retire_checks(tx: Transaction, ids: Sequence[int]) -> None:

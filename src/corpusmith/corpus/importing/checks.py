@@ -1,11 +1,13 @@
 """Storing checks from a file: a row for each answer that a check accepts."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from corpusmith.core.errors import counted, quoted
 from corpusmith.corpus.importing.layers import Placed
 from corpusmith.corpus.importing.run import CONFLICT_ADVICE, ImportRun
-from corpusmith.formats.cells import numbers_in
+from corpusmith.formats.cells import flags_in, numbers_in
 from corpusmith.screening.grading import misfit_limit
 from corpusmith.store.checks import Check, add_checks, read_checks
 from corpusmith.store.counting import weigh
@@ -25,6 +27,8 @@ def store_checks(run: ImportRun, placed: Placed) -> None:
             run.findings.bad_rows(table, column.where(bool), f"{misfit} Clear the cell.")
     if layer.kind == "number" and limits["tolerance"].where(lambda limit: limit is None).any():
         run.findings.note('A check without a "tolerance" is passed only by its exact number.')
+    marked = table.with_columns(retired=table.get("extra:retired"))
+    retired = flags_in(marked, "retired", run.findings).where(bool)
     rows: dict[int, list[int]] = {}
     for row, item_id in enumerate(placed.items.tolist()):
         rows.setdefault(item_id, []).append(row)
@@ -38,9 +42,10 @@ def store_checks(run: ImportRun, placed: Placed) -> None:
         )
         accepted = tuple(sorted({table["label"][row] for row in own}))
         check = Check(item_id, table["item"][own[0]], accepted, tolerance, min_f1)
+        check = replace(check, retired=bool(retired[own].all()))
         old = stored.get(item_id)
         if old and (old.accepted, old.tolerance, old.min_f1) == (accepted, tolerance, min_f1):
-            again += [check] * (not old.retired and not old.promoted)
+            again += [replace(check, retired=False)] * (not old.retired and not old.promoted)
             continue
         conflicts += [own[0]] * bool(old and not old.stale)
         new += [check] * (not old or old.stale or choice == "last")
@@ -57,7 +62,8 @@ def store_checks(run: ImportRun, placed: Placed) -> None:
         verb = "Kept" if choice == "first" else "Replaced"
         run.findings.note(f"{verb} {counted(len(conflicts), 'stored check')}.")
     _warn_of_real_items(run, placed, new)
-    placed.take(np.isin(placed.items, [check.item_id for check in new])).refuse_retired(run)
+    in_use = [check.item_id for check in new if not check.retired]
+    placed.take(np.isin(placed.items, in_use)).refuse_retired(run)
     run.added["checks"] += len(new)
     run.unchanged["checks"] += len(again)
     add_checks(run.tx, placed.scheme, layer, [*new, *again], run.id)
