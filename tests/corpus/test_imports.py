@@ -178,3 +178,39 @@ def test_an_undo_says_which_items_stay_without_their_text(corpus, write, cli):
     corpus.imports.items(write("i.csv", "item,text\ni,One\nj,Two\n"))
     corpus.imports.annotations(write("a.csv", "item,annotator,label\ni,w,x\n"))
     assert "Kept 1 item still in use, without the text" in cli("import undo 1").out
+
+
+@pytest.mark.parametrize(("column", "cell"), [("excluded", "true"), ("annotator_kind", "model")])
+def test_what_a_file_says_of_an_annotator_comes_and_goes_with_it(corpus, write, column, cell):
+    write("plain.csv", HEADER + "i,v,x\ni,w,y\n")
+    write("marked.csv", f"item,annotator,label,{column}\ni,v,x,{cell}\ni,w,y,\n")
+    for file, counted in [("marked.csv", ["w"]), ("plain.csv", ["v", "w"])] * 2:
+        imported = corpus.imports.annotations(file)
+        assert [row[1] for row in answers(corpus)] == counted
+        corpus.imports.undo(imported.id)
+
+
+def test_an_undo_leaves_what_a_person_decided_of_an_annotator(corpus, write):
+    write("a.csv", HEADER + "i,v,x\ni,w,y\ni,u,y\n")
+    first = corpus.imports.annotations("a.csv")
+    corpus.workers.exclude("v")
+    corpus.annotators.set_kind("w", "model")
+    corpus.imports.undo(first.id)
+    corpus.imports.annotations("a.csv")
+    assert answers(corpus) == [["i", "u", "y"]]
+
+
+def test_marks_that_the_store_overrules_are_pointed_out(corpus, write):
+    corpus.imports.annotations(write("a.csv", HEADER + "i,v,x\n"), round="r")
+    write("b.csv", "item,annotator,label,round,pilot,excluded\nj,v,x,r,true,true\n")
+    notes = " ".join(corpus.imports.annotations("b.csv").notes)
+    assert '"v" as excluded' in notes
+    assert '"r" as a pilot' in notes
+    assert len(answers(corpus)) == 2
+
+
+@pytest.mark.parametrize(("column", "cell"), [("status", "Rejected"), ("check", "true")])
+def test_a_mark_that_needs_an_assignment_is_refused_without_one(corpus, write, column, cell):
+    write("a.csv", f"item,annotator,label,assignment,{column}\ni,v,x,A,\ni,w,y,,{cell}\n")
+    with pytest.raises(BadRowsError, match=r"line 3: .* names none"):
+        corpus.imports.annotations("a.csv")

@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from corpusmith.core.arrays import Ints, Objects, objects
 from corpusmith.core.errors import StateError, quoted, suggestion
+from corpusmith.store.annotations import count_by_annotator
 from corpusmith.store.schema.answers import annotator_changes, annotators
 from corpusmith.store.transaction import Transaction
 
@@ -65,6 +66,11 @@ def read_roster(tx: Transaction) -> Roster:
         return people[annotator_id]
 
     return Roster({row.id: heir(row.id) for row in rows}, {row.name: heir(row.id) for row in rows})
+
+
+def answering_ids(tx: Transaction, roster: Roster) -> set[int]:
+    """The annotators who have an answer that is not undone."""
+    return {roster.by_id[id].id for id in count_by_annotator(tx)}
 
 
 def add_annotators(tx: Transaction, kinds: Mapping[str, str]) -> None:

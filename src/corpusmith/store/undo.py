@@ -8,8 +8,7 @@ from sqlalchemy import Table, func, select
 
 from corpusmith.core.arrays import Ints
 from corpusmith.core.errors import StateError, counted, listed, quoted
-from corpusmith.store.annotations import count_by_annotator
-from corpusmith.store.annotators import change_annotators
+from corpusmith.store.annotators import answering_ids, change_annotators, read_roster
 from corpusmith.store.history import ImportRecord, not_undone
 from corpusmith.store.items import column_names, item_names, read_values
 from corpusmith.store.rounds import read_rounds
@@ -56,7 +55,7 @@ def undo_import(tx: Transaction, record: ImportRecord) -> Undone:
     withdrawn = _withdraw_layers(tx)
     _withdraw_labels(tx)
     _withdraw_rounds(tx)
-    _reset_annotators(tx, record.made.id)
+    _reset_annotators(tx)
     gone = _withdraw_items(tx)
 
     def count(table: Table) -> int:
@@ -180,16 +179,28 @@ def _withdraw_rounds(tx: Transaction) -> None:
     tx.execute(orphans.values(withdrawn_event_id=tx.event()))
 
 
-def _reset_annotators(tx: Transaction, event_id: int) -> None:
-    """A kind that only the undone import gave must not cling to the annotator's next answers."""
-    query = select(annotators.c.id).where(
-        annotators.c.event_id == event_id,
-        annotators.c.kind != "expert",
-        annotators.c.id.not_in(select(annotator_changes.c.annotator_id)),
-    )
-    if made := [id for (id,) in tx.rows(query)]:
-        answering = count_by_annotator(tx)
-        change_annotators(tx, [id for id in made if id not in answering], "kind", kind="expert")
+def _reset_annotators(tx: Transaction) -> None:
+    """A kind or an exclusion that only undone imports gave must not cling to the next answers."""
+    events = select(imports.c.event_id).where(imports.c.id.in_(_UNDONE))
+    undone = {id for (id,) in tx.rows(events)}
+    kinds = {
+        row.id: "expert" if row.event_id in undone else row.kind
+        for row in tx.rows(select(annotators))
+    }
+    changes = select(annotator_changes).filter_by(change="kind").order_by(annotator_changes.c.id)
+    kinds |= {row.annotator_id: row.kind for row in tx.rows(changes) if row.event_id not in undone}
+    roster = read_roster(tx)
+    marked = [
+        person
+        for id, person in roster.by_id.items()
+        if id == person.id and (person.kind != kinds[id] or person.exclusion_event in undone)
+    ]
+    answering = answering_ids(tx, roster) if marked else set()
+    for person in (person for person in marked if person.id not in answering):
+        if person.kind != kinds[person.id]:
+            change_annotators(tx, [person.id], "kind", kind=kinds[person.id])
+        if person.exclusion_event in undone:
+            change_annotators(tx, [person.id], "restore")
 
 
 def _withdraw_items(tx: Transaction) -> Ints:

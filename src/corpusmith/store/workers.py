@@ -9,6 +9,7 @@ from corpusmith.core.arrays import Floats, Ints
 from corpusmith.store.history import not_undone
 from corpusmith.store.schema.answers import annotations, annotator_changes
 from corpusmith.store.schema.crowd import assignments
+from corpusmith.store.schema.history import import_undos
 from corpusmith.store.transaction import Transaction
 
 
@@ -39,6 +40,9 @@ def assignment_seconds(tx: Transaction) -> Floats:
 
 
 def ever_restored(tx: Transaction) -> set[int]:
-    """The annotators whose exclusion a person has reversed."""
-    query = select(annotator_changes.c.annotator_id).filter_by(change="restore")
+    """The annotators whose exclusion a person has reversed, other than by undoing its import."""
+    changes = annotator_changes.c
+    query = select(changes.annotator_id).where(
+        changes.change == "restore", changes.event_id.not_in(select(import_undos.c.event_id))
+    )
     return {id for (id,) in tx.rows(query)}

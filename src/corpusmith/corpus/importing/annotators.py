@@ -11,8 +11,14 @@ from corpusmith.corpus.importing.run import ImportRun
 from corpusmith.formats.cells import flags_in
 from corpusmith.formats.options import ANNOTATOR_KINDS
 from corpusmith.formats.table import Table, is_blank
-from corpusmith.store.annotations import count_by_annotator
-from corpusmith.store.annotators import Roster, add_annotators, change_annotators, read_roster
+from corpusmith.store.annotators import (
+    Roster,
+    add_annotators,
+    answering_ids,
+    change_annotators,
+    read_roster,
+)
+from corpusmith.store.workers import ever_restored
 
 
 def annotator_ids(run: ImportRun, table: Table, usual_kind: str | None) -> tuple[Ints, Roster]:
@@ -31,7 +37,7 @@ def annotator_ids(run: ImportRun, table: Table, usual_kind: str | None) -> tuple
         for name, person in old.items()
     }
     if differing := sorted(name for name, kind in wanted.items() if kind != old[name].kind):
-        answering = {roster.by_id[id].id for id in count_by_annotator(tx)}
+        answering = answering_ids(tx, roster)
         for name in differing:
             if old[name].id not in answering:
                 change_annotators(tx, [old[name].id], "kind", kind=wanted[name])
@@ -43,8 +49,20 @@ def annotator_ids(run: ImportRun, table: Table, usual_kind: str | None) -> tuple
     roster = read_roster(tx)
     if "excluded" in table:
         flagged = set(names.cells()[flags_in(table, "excluded", run.findings).where(bool)])
-        change_annotators(tx, [roster.by_name[n].id for n in sorted(flagged & set(new))], "exclude")
+        _exclude(run, flagged, roster)
     return np.array([roster.by_name[n].id for n in names.values], np.int32)[names.codes], roster
+
+
+def _exclude(run: ImportRun, names: set[str], roster: Roster) -> None:
+    """A file excludes those who have no answers here yet. For the rest, the store's word holds."""
+    due = {person for name in names if not (person := roster.by_name[name]).excluded}
+    settled = answering_ids(run.tx, roster) | ever_restored(run.tx) if due else set()
+    change_annotators(run.tx, sorted({person.id for person in due} - settled), "exclude")
+    if kept := sorted(person.name for person in due if person.id in settled):
+        run.findings.note(
+            f"The file marks {listed(kept)} as excluded, and the store does not, so their answers "
+            "count. `corpusmith workers exclude` takes them out."
+        )
 
 
 def _stated_kinds(run: ImportRun, table: Table) -> dict[str, str]:

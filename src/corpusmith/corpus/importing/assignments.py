@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from corpusmith.core.arrays import Floats, Ints, combine
+from corpusmith.core.arrays import Bools, Floats, Ints, combine
 from corpusmith.core.errors import DataError, counted, listed, quoted
 from corpusmith.core.labels import label_key
 from corpusmith.corpus.importing.run import ImportRun
-from corpusmith.formats.cells import ids_in, numbers_in
+from corpusmith.formats.cells import flags_in, ids_in, numbers_in
 from corpusmith.formats.table import Column, Table, is_blank
 from corpusmith.store import assignments as stored
 from corpusmith.store.annotators import Roster
@@ -28,7 +28,9 @@ def assignment_ids(
     named = names.where(bool)
     own_seconds = np.where(named, np.nan, seconds.values.astype(float)[seconds.codes])
     ids, ranks = np.zeros(len(table), dtype=np.int32), np.zeros(len(table), dtype=np.int32)
-    rows = np.flatnonzero(named | hits.where(bool))
+    assigned = named | hits.where(bool)
+    _refuse_loose_marks(run, table, assigned)
+    rows = np.flatnonzero(assigned)
     if not len(rows):
         return ids, ranks, own_seconds
 
@@ -69,6 +71,19 @@ def assignment_ids(
     _record_statuses(run, verdicts, {int(own[at]): found[at].name for at in order})
     ids[rows], ranks[rows] = own[group], np.argsort(order)[group] + 1
     return ids, ranks, own_seconds
+
+
+def _refuse_loose_marks(run: ImportRun, table: Table, assigned: Bools) -> None:
+    """These marks hang on an assignment. Without one, the answer would count in spite of them."""
+    way_out = 'Fill in its "assignment", or remove the row.'
+    if "status" in table:
+        rejected = table["status"].where(lambda cell: label_key(str(cell)) == "rejected")
+        cause = f"Only an assignment can be rejected, and this row names none. {way_out}"
+        run.findings.bad_rows(table, rejected & ~assigned, cause)
+    if "check" in table and not assigned.all():
+        loose = table.take(~assigned)
+        cause = f"An item is given as a check in an assignment, and this row names none. {way_out}"
+        run.findings.bad_rows(loose, flags_in(loose, "check", run.findings).where(bool), cause)
 
 
 def _shared(

@@ -23,6 +23,11 @@ def round_ids(run: ImportRun, table: Table) -> Ints:
     known = read_rounds(run.tx)
     ids = {name: round.id for name, round in known.items()}
     pilots = set(names.take(flags_in(table, "pilot", run.findings).where(bool)).values)
+    if ordinary := sorted(name for name in pilots if name in known and not known[name].pilot):
+        run.findings.note(
+            f"The file marks {listed(ordinary)} as a pilot, and the store does not, so those "
+            "answers count. To keep them apart, put them in a round of another name."
+        )
     new = [name for name in names.values if name and name not in known]
     if all(name.isdecimal() for name in new):
         new.sort(key=int)
