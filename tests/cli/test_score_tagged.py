@@ -63,3 +63,32 @@ def test_numbered_tokens_may_have_columns_after_the_tag(cli, write):
     for system in cli("score same.iob2 bare.conll --gold true.iob2 --json").json["systems"]:
         scores = [system["metrics"][f"micro_{name}"]["value"] for name in ("precision", "recall")]
         assert scores == [1, 0.5]
+
+
+ENTITIES = "EU B-ORG\nrejects O\nGerman B-MISC\n\nPeter B-PER\n"
+CONLL_2003 = "EU NNP B-NP B-ORG\nrejects VBZ B-VP O\nGerman JJ B-NP B-MISC\n\nPeter NNP B-NP B-PER"
+
+
+@pytest.mark.parametrize("content", [ENTITIES, CONLL_2003])
+def test_a_gold_file_scores_1_against_itself(cli, write, content):
+    write("test.conll", content)
+    assert figures(cli("score test.conll --gold test.conll --json")) == [1, 1, 1]
+
+
+def test_the_truth_of_a_gold_file_in_conllevals_form_is_its_first_column(cli, write):
+    write("out.conll", "EU B-ORG O\nrejects O O\nGerman B-MISC B-MISC\n\nPeter B-PER O\n")
+    write("right.conll", ENTITIES)
+    result = cli("score right.conll --gold out.conll --json")
+    assert figures(result) == [1, 1, 1]
+    assert "The first is taken as the truth" in result.err
+    assert figures(cli("score out.conll --gold out.conll --json")) == pytest.approx([1, 1 / 3, 0.5])
+
+
+def test_no_column_is_taken_for_the_truth_by_guess(cli, write):
+    write("mine.conll", CONLL_2003)
+    assert "phrase chunks" in cli("score mine.conll", code=2).err
+    write("panel.conll", "EU B-ORG O B-LOC\n")
+    assert "3 columns of tags" in cli("score mine.conll --gold panel.conll", code=1).err
+    for option in ("--column", "--gold-column"):
+        refusal = cli(f"score mine.conll --gold mine.conll {option} label=3", code=2).err
+        assert f"{option} cannot choose" in refusal

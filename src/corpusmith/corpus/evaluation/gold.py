@@ -7,6 +7,11 @@ from pathlib import Path
 from corpusmith.core.errors import CorpusmithError, UsageError
 from corpusmith.core.labels import as_number
 from corpusmith.corpus.evaluation.request import Request
+from corpusmith.corpus.evaluation.tag_columns import (
+    check_no_column_named,
+    check_truth_beside,
+    holds_predictions_too,
+)
 from corpusmith.formats.gold import Gold, read_gold
 from corpusmith.formats.predictions import PredictionFile
 from corpusmith.formats.source import Source
@@ -16,11 +21,11 @@ from corpusmith.metrics.registry import wants_numbers
 
 def gold_for(request: Request, files: Sequence[PredictionFile], metrics: Iterable[str]) -> Gold:
     """The gold file, or the true tags of the first file. Whole numbers may be measurements."""
-    own = [file for file in files if request.gold is None or file.source.path == Path(request.gold)]
-    if own and own[0].is_tagged:
-        return tagged_gold(own[0].source, strict=request.tags == "strict", beside=True)
     if request.gold is None:
-        raise UsageError("Say what to score against: --gold FILE, or --release NAME --part P.")
+        if not files or not files[0].is_tagged:
+            raise UsageError("Say what to score against: --gold FILE, or --release NAME --part P.")
+        check_truth_beside(files[0].source)
+        return tagged_gold(files[0].source, strict=request.tags == "strict", beside=True)
     gold, options = gold_file(request.gold, request), request.reading
     layer, stated = gold.layer, options.kind or options.scale or options.labels
     if layer.kind != "label" or stated or None in map(as_number, layer.labels):
@@ -38,7 +43,13 @@ def gold_for(request: Request, files: Sequence[PredictionFile], metrics: Iterabl
 def gold_file(path: str | Path, request: Request) -> Gold:
     source = Source(path, replace(request.reading, columns=request.gold_columns))
     if is_tagged(source):
-        return tagged_gold(source, strict=request.tags == "strict", beside=False)
+        check_no_column_named(source, "--gold-column")
+        if beside := holds_predictions_too(source):
+            source.findings.note(
+                f"{source.name} has two columns of tags. The first is taken as the truth, as "
+                "conlleval would."
+            )
+        return tagged_gold(source, strict=request.tags == "strict", beside=beside)
     try:
         return read_gold(source)
     except CorpusmithError as error:

@@ -18,6 +18,7 @@ from corpusmith.core.items import main_text
 from corpusmith.core.layer import Layer
 from corpusmith.corpus.evaluation.gold import gold_for
 from corpusmith.corpus.evaluation.request import Request
+from corpusmith.corpus.evaluation.tag_columns import check_no_column_named
 from corpusmith.formats.predictions import PredictionFile, predictions_in
 from corpusmith.formats.release import Part, Release
 from corpusmith.formats.release.frozen import POOL
@@ -158,6 +159,7 @@ def predictions_for(
             raise UsageError(f"{file.source.name} does not hold the truth. Name it with --gold.")
         table, findings = file.table(layer, other_layers(request.release, layer))
         return with_real_ids(predictions_in(file, table, layer, findings), part)
+    check_no_column_named(file.source, "--column")
     texts = texts_of(part, layer) if layer.kind == "span" else None
     if texts is None:
         raise StateError(
