@@ -161,6 +161,28 @@ def test_folds_give_a_mean_an_sd_and_the_corrected_test(cli, write, folder):
     assert "answers only the first" in once.err
 
 
+def test_a_file_for_repeated_folds_is_validated_repeat_by_repeat(cli, write):
+    lines = [f"{item},{repeat},yes" for repeat in (1, 2) for item in TRUTH]
+    write("both.csv", "\n".join(["item,repeat,label", *lines]))
+    assert cli("validate both.csv --release ./cv --part folds --json").json["valid"]
+    assert "with --folds" in cli("score both.csv --release cv --part folds", code=1).err
+    assert "changes nothing" in cli("score both.csv --release cv --folds --group tone").err
+    write("short.csv", "\n".join(["item,repeat,label", *lines[:-1]]))
+    refusal = cli("validate short.csv --release ./cv --part folds", code=1).err
+    assert "repeat 2, cannot be scored.\n  1 item without a prediction" in refusal
+
+
+def test_folds_of_one_item_give_only_means_over_items(cli, write):
+    cli("split create each --leave-one-out")
+    cli("release create each --split each --out each")
+    write("no.csv", "item,label\n" + "".join(f"{item},no\n" for item in TRUTH))
+    result = cli("score no.csv --release each --folds --metric accuracy,macro_f1 --json")
+    found = result.json["systems"][0]["metrics"]
+    assert found["accuracy"]["value"] == pytest.approx(np.mean([*map("no".__eq__, TRUTH.values())]))
+    assert found["macro_f1"]["value"] is None
+    assert "--part folds" in result.err
+
+
 def test_a_rank_is_one_plus_the_systems_that_are_significantly_better(cli, submit, folder):
     for name, wrong in [("poor", 20), ("best", 0), ("near", 2), ("fair", 6)]:
         submit(name, wrong)

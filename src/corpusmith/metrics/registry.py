@@ -24,7 +24,7 @@ class Metric:
     `accepts` holds kinds of layer, and "ordinal" for ordinal labels. `needs` names the settings
     it cannot do without. `undefined` is the reason given when the formula comes to 0/0.
     `lean` is a tally without the statistics that this metric does not read, for paired tests.
-    A `signed` metric runs from −1 to 1.
+    A `signed` metric runs from −1 to 1. An `item_mean` is the mean of each item's own figure.
     """
 
     name: str
@@ -38,6 +38,7 @@ class Metric:
     citation: str | None = None
     lean: Tallier | None = None
     signed: bool = False
+    item_mean: bool = False
 
     @property
     def limits(self) -> tuple[float, float]:
@@ -96,20 +97,28 @@ def _counting() -> Iterator[Metric]:
                 )
 
 
-def _error(name: str, description: str) -> Metric:
-    return Metric(name, description, _ORDERED, moments, methodcaller(name), higher_is_better=False)
+def _error(name: str, description: str, *, item_mean: bool = True) -> Metric:
+    return Metric(
+        name,
+        description,
+        _ORDERED,
+        moments,
+        methodcaller(name),
+        higher_is_better=False,
+        item_mean=item_mean,
+    )
 
 
 def _soft(name: str, description: str, citation: str | None = None) -> Metric:
-    formula = attrgetter(name)
     return Metric(
         name,
         description,
         ("label",),
         divergences,
-        formula,
+        attrgetter(name),
         higher_is_better=False,
         citation=citation,
+        item_mean=True,
     )
 
 
@@ -123,6 +132,7 @@ METRICS: dict[str, Metric] = {
             count,
             methodcaller("accuracy"),
             lean=count_right,
+            item_mean=True,
         ),
         *_counting(),
         Metric(
@@ -137,7 +147,7 @@ METRICS: dict[str, Metric] = {
         ),
         _error("mae", "Mean absolute error"),
         _error("mse", "Mean squared error"),
-        _error("rmse", "Root of the mean squared error"),
+        _error("rmse", "Root of the mean squared error", item_mean=False),
         Metric(
             "quadratic_kappa",
             "Cohen's κ with quadratic weights",

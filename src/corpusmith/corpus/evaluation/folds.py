@@ -10,16 +10,26 @@ from corpusmith.core.arrays import Ints
 from corpusmith.core.errors import DataError, StateError, counted, listed
 from corpusmith.core.estimate import Estimate
 from corpusmith.core.labels import as_number
+from corpusmith.core.layer import Layer
 from corpusmith.corpus.evaluation.bounds import Bound, Wanted, bounds_of
-from corpusmith.corpus.evaluation.target import Target, other_layers
+from corpusmith.corpus.evaluation.request import Request
+from corpusmith.corpus.evaluation.target import (
+    Target,
+    other_layers,
+    predictions_for,
+    repeats_of,
+    with_real_ids,
+)
 from corpusmith.formats.headers import header_key
 from corpusmith.formats.predictions import PredictionFile, predictions_in
-from corpusmith.formats.release import Fold
-from corpusmith.metrics import METRICS, Bootstrap, System, evaluate
+from corpusmith.formats.release import Fold, Part
+from corpusmith.metrics import METRICS, Bootstrap, Predictions, System, evaluate
 from corpusmith.metrics.cells import as_ids
+from corpusmith.metrics.scores import FEW_UNITS
 from corpusmith.significance.folds import fold_mean
 
 _NO_INTERVALS = Bootstrap(resamples=0)
+_POOLING = "`--part folds` scores the folds as one test set."
 
 
 @dataclass(frozen=True)
@@ -38,9 +48,9 @@ class CrossValidation:
 
     def __init__(self, target: Target, files: Sequence[PredictionFile]) -> None:
         release, items = target.request.required_release(), target.benchmark.items
-        repeats = sorted({fold.repeat for fold in release.folds})
+        repeats = repeats_of(release)
         self.target, self.notes = target, []
-        self.runs = [self._read(file, repeats) for file in files]
+        self.runs = [self._read(file) for file in files]
         if any(len(run) < len(repeats) for run in self.runs):
             self.notes.append(
                 f"The release has {len(repeats)} repeats, and a file without a `repeat` field "
@@ -55,6 +65,14 @@ class CrossValidation:
         if len(self.folds) < 2 * len(repeats):
             raise StateError("Fewer than two folds have any truth in this layer.")
         self.test_ratio = 1 / (len(self.folds) / len(repeats) - 1)
+        # One item's F1 is its accuracy and its RMSE its MAE, but a text may hold many spans.
+        single = all(len(rows) == 1 for _, rows in self.folds)
+        self._one_item_each = single and not target.benchmark.layer.answers.has_offsets
+        if target.request.group:
+            self.notes.append(
+                "--group changes nothing over --folds. Groups stay within a fold only if the "
+                "split was made with them."
+            )
 
     @property
     def systems(self) -> list[System]:
@@ -72,7 +90,7 @@ class CrossValidation:
                     advance(1)
                 notes = tuple(note for system in run.values() for note in system.notes)
                 summary = self._summary(next(iter(run.values())).name, each, confidence)
-                found.append(replace(summary, notes=notes))
+                found.append(replace(summary, notes=(*notes, *self._size_notes(metrics))))
         return found
 
     def bounds(
@@ -100,6 +118,8 @@ class CrossValidation:
     ) -> FoldScores:
         shared = [metric for metric in each[0] if all(metric in figures for figures in each)]
         values = {metric: [figures[metric].value for figures in each] for metric in shared}
+        if self._one_item_each:
+            values |= {one: [None] * len(each) for one in shared if not METRICS[one].item_mean}
         means = {
             metric: fold_mean(folds, self.test_ratio, confidence, METRICS[metric].limits)
             for metric, folds in values.items()
@@ -111,25 +131,43 @@ class CrossValidation:
             values,
         )
 
-    def _read(self, file: PredictionFile, repeats: Sequence[int]) -> dict[int, System]:
-        target, layer = self.target, self.target.benchmark.layer
-        if file.is_tagged:
-            return {repeats[0]: target.read(file)}
-        table, findings = file.table(layer, other_layers(target.request.release, layer))
-        columns = [
-            c for name, c in table.prefixed("extra:").items() if header_key(name) == "repeat"
-        ]
-        if not columns:
-            return {repeats[0]: target.check(predictions_in(file, table, layer, findings))}
-        given = columns[0].map(as_number)
-        if set(given.values) != set(repeats):
-            raise DataError(
-                f"{table.name} has the repeats {listed(columns[0].values)}, and the release has "
-                f"{counted(len(repeats), 'repeat')}, counted from 1. Give predictions for each."
-            )
-        systems = {}
-        for repeat in repeats:
-            rows = table.take(given.cells() == repeat)
-            own = predictions_in(file, rows, layer, findings)
-            systems[repeat] = target.check(replace(own, source=f"{table.name}, repeat {repeat},"))
-        return systems
+    def _size_notes(self, metrics: Sequence[str]) -> list[str]:
+        if all(METRICS[name].item_mean for name in metrics):
+            return []
+        if self._one_item_each:
+            return [f"Each fold is one item, so only means over items are defined. {_POOLING}"]
+        if min(len(rows) for _, rows in self.folds) < FEW_UNITS:
+            return [
+                f"Some folds have under {FEW_UNITS} items, so a mean over folds can be far from "
+                f"the figure for all the items. {_POOLING}"
+            ]
+        return []
+
+    def _read(self, file: PredictionFile) -> dict[int, System]:
+        target = self.target
+        given = by_repeat(file, target.benchmark.layer, target.part, target.request)
+        return {repeat: target.check(rows) for repeat, rows in given.items()}
+
+
+def by_repeat(
+    file: PredictionFile, layer: Layer, part: Part, request: Request
+) -> dict[int, Predictions]:
+    """A file's rows for each repeat of the folds; without a `repeat` field, for the first."""
+    repeats = repeats_of(request.required_release())
+    if file.is_tagged:
+        return {repeats[0]: predictions_for(file, layer, part, request)}
+    table, findings = file.table(layer, other_layers(request.release, layer))
+    columns = [c for name, c in table.prefixed("extra:").items() if header_key(name) == "repeat"]
+    if not columns:
+        return {repeats[0]: with_real_ids(predictions_in(file, table, layer, findings), part)}
+    given = columns[0].map(as_number)
+    if set(given.values) != set(repeats):
+        raise DataError(
+            f"{table.name} has the repeats {listed(columns[0].values)}, and the release has "
+            f"{counted(len(repeats), 'repeat')}, counted from 1. Give predictions for each."
+        )
+    found = {}
+    for repeat in repeats:
+        own = predictions_in(file, table.take(given.cells() == repeat), layer, findings)
+        found[repeat] = with_real_ids(replace(own, source=f"{table.name}, repeat {repeat},"), part)
+    return found

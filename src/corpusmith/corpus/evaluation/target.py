@@ -37,6 +37,8 @@ _SETTINGS = ("positive", "ignore", "beta", "overlap")
 UNKNOWN_IDS = (
     "A release's folder knows only the ids in its own files, where a blind part has new ones."
 )
+_BY_REPEAT = "Rows for several repeats of the folds need a `repeat` field."
+_OVER_FOLDS = "Score rows for several repeats of the folds with --folds."
 _LENIENT = (
     "Correct the file, or use --on-invalid wrong, which passes over unknown ids and counts "
     "the rest as wrong."
@@ -68,12 +70,10 @@ class Target:
     tagged: bool = False
 
     def read(self, file: PredictionFile) -> System:
-        given = predictions_for(file, self.benchmark.layer, self.part, self.request)
-        return accept(self.benchmark, given, self.request.on_invalid, self.advice)
+        return self.check(predictions_for(file, self.benchmark.layer, self.part, self.request))
 
     def check(self, given: Predictions) -> System:
-        """For rows that still have the ids of their file."""
-        given = with_real_ids(given, self.part)
+        """For rows under the items' real ids."""
         return accept(self.benchmark, given, self.request.on_invalid, self.advice)
 
     def signed(self, files: Sequence[PredictionFile] = ()) -> dict[str, object]:
@@ -105,6 +105,8 @@ def target_of(
         metric, elsewhere = official.metric, known_ids(release)
         if not release.left_out:
             advice["unknown_id"] = UNKNOWN_IDS
+        if len(repeats_of(release)) > 1:
+            advice["repeated_id"] = _BY_REPEAT if request.folds else _OVER_FOLDS
     else:
         gold = gold_for(request, files, metrics)
         tagged = gold.tagged
@@ -181,6 +183,10 @@ def release_part(release: Release, name: str | None) -> Part:
         folds = ", or all folds with --folds" if release.folds else ""
         raise UsageError(f"Name one of {listed(release.parts)} with --part{folds}.")
     return release.pool() if name == POOL and release.folds else release.part(name)
+
+
+def repeats_of(release: Release) -> list[int]:
+    return sorted({fold.repeat for fold in release.folds})
 
 
 def known_ids(release: Release) -> set[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from corpusmith.core.errors import DataError
 from corpusmith.core.layer import Layer
+from corpusmith.corpus.evaluation.folds import by_repeat
 from corpusmith.corpus.evaluation.request import Request
 from corpusmith.corpus.evaluation.target import (
     UNKNOWN_IDS,
@@ -17,6 +18,7 @@ from corpusmith.corpus.evaluation.target import (
 )
 from corpusmith.formats.predictions import prediction_files
 from corpusmith.formats.release import Part, Release
+from corpusmith.formats.release.frozen import POOL
 from corpusmith.metrics import Expected, PredictionsError, accept
 from corpusmith.metrics.gold import text_lengths
 from corpusmith.metrics.predictions import Fault
@@ -54,14 +56,17 @@ def validate_files(paths: Sequence[str | Path], request: Request) -> Validated:
             expected, name = _expected(release, part, layer), file.source.name
             size = len(expected.items)
             try:
-                given = predictions_for(file, layer, part, request)
-                system = accept(expected, given, advice=_ADVICE)
+                if request.part == POOL and release.folds:
+                    runs = [*by_repeat(file, layer, part, request).values()]
+                else:
+                    runs = [predictions_for(file, layer, part, request)]
+                systems = [accept(expected, given, advice=_ADVICE) for given in runs]
             except DataError as error:
                 faults = error.faults if isinstance(error, PredictionsError) else ()
                 verdicts.append(Verdict(name, layer.name, size, False, faults, str(error)))
             else:
                 verdicts.append(Verdict(name, layer.name, size, True))
-                notes += system.notes
+                notes += [note for system in systems for note in system.notes]
     valid = all(verdict.valid for verdict in verdicts)
     return Validated(release.name, part.name, valid, tuple(verdicts), tuple(dict.fromkeys(notes)))
 
