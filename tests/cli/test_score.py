@@ -127,6 +127,21 @@ def test_relations_are_scored_on_request(cli, write):
         assert value(cli(f"score p.jsonl --gold gold.jsonl {option} --json"), "micro_f1") == 0
 
 
+@pytest.mark.parametrize("option", ["--train", "--annotations"])
+def test_bounds_from_a_file_with_other_labels_are_refused(cli, gold, write, option):
+    write("train.csv", "item,label\nt1,0\nt2,1\n")
+    write("annotations.csv", "item,annotator,label\ni1,x,0\ni1,y,1\n")
+    refusal = cli(f"score gold.csv --gold gold.csv --bounds {option} {option[2:]}.csv", code=1).err
+    assert 'have the labels "0", "1", and the truth has "a", "b"' in refusal
+
+
+def test_the_human_bound_ignores_a_label_in_any_spelling(cli, write):
+    write("gold.csv", rows(["a|none", "a"]))
+    write("panel.csv", "item,annotator,label\ni1,x,A|None\ni1,y,A\n")
+    line = "score gold.csv --gold gold.csv --ignore none --bound human --annotations panel.csv"
+    assert cli(f"{line} --json").json["bounds"][0]["metrics"]["micro_f1"]["value"] == 1
+
+
 def test_files_with_one_name_are_told_apart_by_their_folders(cli, gold, write):
     files = [write(f"{team}/run.csv", rows("aabb")) for team in ("x", "y")]
     systems = cli("score --gold gold.csv --json", *files).json["systems"]

@@ -1,16 +1,26 @@
 """What a score is measured against: baselines below it, and people above it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from corpusmith.core.arrays import objects
-from corpusmith.core.errors import StateError, UsageError, choose, counted, listed, quoted
+from corpusmith.core.arrays import Objects, compact, objects
+from corpusmith.core.errors import (
+    DataError,
+    StateError,
+    UsageError,
+    choose,
+    counted,
+    listed,
+    quoted,
+)
 from corpusmith.core.estimate import Estimate
 from corpusmith.core.judgements import Judgements
+from corpusmith.core.labels import sorted_labels
+from corpusmith.core.layer import Layer
 from corpusmith.corpus.evaluation.gold import gold_file
 from corpusmith.corpus.evaluation.target import Target
 from corpusmith.formats.release import Part
@@ -154,9 +164,21 @@ def _training(target: Target, part: Part, seed: int) -> Training:
             f"The baselines are fitted on the training items only, and {quoted(part.name)} holds "
             f"{counted(sum(same), 'item')} of those being scored."
         )
-    spelling = Spelling(layer)
-    answers = objects([layer.answers.relabel(answer, spelling) for answer in truth])
+    answers = _respelled(truth, layer, f"The training items of {quoted(part.name)}")
     return Training(layer.kind, answers, texts, asked, seed)
+
+
+def _respelled(answers: Iterable[Any], layer: Layer, whose: str) -> Objects:
+    """Answers from another file, in the truth's spelling. Those of another scheme are refused."""
+    spelling = Spelling(layer)
+    found = [layer.answers.relabel(answer, spelling) for answer in answers]
+    used = {name for answer in set(found) for name in layer.answers.labels_in(answer)}
+    if used and layer.labels and used.isdisjoint(layer.labels):
+        raise DataError(
+            f"{whose} have the labels {listed(sorted_labels(used))}, and the truth has "
+            f"{listed(layer.labels)}. Give both the same names, or list all with --labels."
+        )
+    return objects(found)
 
 
 def _texts(part: Part, items: "pd.Index[Any]") -> list[str]:
@@ -183,4 +205,14 @@ def _human(target: Target, wanted: Wanted, seed: int) -> Guesses:
         raise StateError(
             "The human bound needs the annotators' answers, and these items have none."
         )
-    return against_the_others(target.benchmark, Judgements.from_frame(frame, layer=layer), seed)
+    given = Judgements.from_frame(frame, layer=layer)
+    if wanted.annotations is not None:
+        codes, used = compact(given.value, len(given.values))
+        values = _respelled(given.values[used], layer, f"The answers in {wanted.annotations}")
+        given = Judgements.from_codes(
+            layer,
+            (given.item, given.items),
+            (given.annotator, given.annotators),
+            (codes, values),
+        )
+    return against_the_others(target.benchmark, given, seed)
