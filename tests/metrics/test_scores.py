@@ -163,6 +163,25 @@ def test_relations_are_scored_by_their_ends_not_their_indices():
     assert averages(scores, "micro") == exactly([0.5, 1, 2 / 3])
 
 
+def test_the_case_of_a_label_matters_as_little_at_a_relations_ends_as_in_spans():
+    def linked(who, where):
+        spans = [{"start": 0, "end": 3, "label": who}, {"start": 5, "end": 9, "label": where}]
+        return {"spans": spans, "relations": [{"from": 0, "to": 1, "label": "at"}]}
+
+    gold = [linked("PER", "ORG"), linked("PER", "ORG")]
+    scores = metrics.score(gold, [linked("per", "org"), linked("per", "per")])
+    assert averages(scores, "micro") == exactly([0.5, 0.5, 0.5])
+
+
+def test_the_order_of_a_scale_is_part_of_the_signature():
+    one, other = (
+        metrics.score(list("abc"), list("aba"), scale="ordinal", labels=order, resamples=0)
+        for order in ("abc", "acb")
+    )
+    assert [one["mae"].value, other["mae"].value] == exactly([2 / 3, 1 / 3])
+    assert one.signature != other.signature
+
+
 def test_the_interval_of_accuracy_is_the_binomial_one():
     accuracy = metrics.score(*from_matrix("ab", [[400, 100], [100, 400]]))["accuracy"]
     margin = 1.96 * (0.8 * 0.2 / 1000) ** 0.5

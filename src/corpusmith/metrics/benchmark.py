@@ -82,6 +82,11 @@ class Expected:
     elsewhere: frozenset[str] = field(default_factory=frozenset)
     lengths: Ints | None = None
 
+    @property
+    def end_labels(self) -> tuple[str, ...]:
+        """The labels of the spans that true relations link, where the truth is known."""
+        return ()
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Benchmark(Expected):
@@ -94,6 +99,12 @@ class Benchmark(Expected):
     groups: Ints | None = None
     weights: Floats | None = None
     notes: tuple[str, ...] = ()
+
+    @property
+    def end_labels(self) -> tuple[str, ...]:
+        links = self.truth.values if self.layer.kind == "relation" else ()
+        ends = {end.label for own in links for one in own for end in (one.source, one.target)}
+        return tuple(sorted(ends))
 
     @property
     def units(self) -> int:
@@ -113,8 +124,10 @@ class Benchmark(Expected):
         )
 
     def digest(self, systems: Iterable[System] = ()) -> str:
-        """A short hash of the ids, truth, groups and predictions, for signatures."""
+        """A short hash of the ids, truth, groups, order of a scale and predictions."""
         hashed = hashlib.sha256("\x00".join(self.items.tolist()).encode(errors="replace"))
+        if self.layer.scale == "ordinal":
+            hashed.update(repr(self.layer.labels).encode(errors="replace"))
         if self.groups is not None:
             hashed.update(np.ascontiguousarray(self.groups, dtype="<i4").data)
         for answers in (self.truth, *(system.answers for system in systems)):

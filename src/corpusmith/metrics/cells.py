@@ -50,10 +50,14 @@ def distinct_cells(cells: "pd.Series[Any]") -> tuple[Ints, Objects]:
 
 
 class Spelling:
-    """Finds a layer's label under another case, Unicode form or former name."""
+    """Finds a layer's label under another case, Unicode form or former name.
 
-    def __init__(self, layer: Layer) -> None:
+    `ends` are the labels of the spans that a relation layer links.
+    """
+
+    def __init__(self, layer: Layer, ends: Sequence[str] = ()) -> None:
         self.layer = layer
+        self._end = Spelling(Layer(layer.name, "span", labels=tuple(ends))) if ends else None
         self.known = frozenset(layer.labels)
         self._settled = set(layer.labels)
         self._folded = {label_key(old): new for old, new in layer.aliases.items()}
@@ -71,8 +75,9 @@ class Spelling:
             raise DataError(f"{quoted(cell)} is not a finite number.")
         else:
             answer = kind.parse(cell)
-            if not self._settled.issuperset(names := kind.labels_in(answer)):
-                answer = kind.relabel(answer, self)
+            names = kind.labels_in(answer)
+            if self._end or not self._settled.issuperset(names):
+                answer = kind.relabel(answer, self, self._end or str)
                 self._settled.update(name for name in names if self(name) == name)
                 names = kind.labels_in(answer)
         return answer, () if self.known.issuperset(names) else sorted(set(names) - self.known)
@@ -103,6 +108,8 @@ class Spelling:
                 cell = json.loads(cell)
             except (ValueError, RecursionError):
                 raise DataError(f"The probabilities {quoted(cell)} are not valid JSON.") from None
+        if cell is None:
+            raise DataError("there are no probabilities. Give them for every item, or for none.")
         if not isinstance(cell, Mapping):
             raise DataError(
                 f'{quoted(cell)} is not a set of probabilities, like {{"yes": 0.8, "no": 0.2}}.'

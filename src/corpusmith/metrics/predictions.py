@@ -118,7 +118,7 @@ class _Check:
 
     def __post_init__(self) -> None:
         self.ids = as_ids(self.given.cells.index)
-        self.spelling = Spelling(self.expected.layer)
+        self.spelling = Spelling(self.expected.layer, self.expected.end_labels)
 
     def rows_of_items(self) -> Ints:
         """The one row that answers each item, or -1."""

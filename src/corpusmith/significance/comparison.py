@@ -123,7 +123,7 @@ def compare_systems(
             pairs.append(_pair(a.name, b.name, duel, outcome, sampling, level, alternative))
             outcomes.append(outcome)
             advance(1)
-    notes += _pair_notes(pairs, outcomes, level, ranking)
+    notes += _pair_notes(pairs, outcomes, level, ranking, benchmark.groups is not None)
     notes += _design_notes(test, benchmark, resamples, level, pairs)
     if alternative != "two-sided" and not chosen.higher_is_better:
         meaning = "worse" if alternative == "greater" else "better"
@@ -203,7 +203,11 @@ def _pair(
 
 
 def _pair_notes(
-    pairs: Sequence[Pair], outcomes: Sequence[Outcome | None], level: float, brief: bool
+    pairs: Sequence[Pair],
+    outcomes: Sequence[Outcome | None],
+    level: float,
+    brief: bool,
+    grouped: bool,
 ) -> list[str]:
     close, uneven = [], []
     for pair, outcome in zip(pairs, outcomes, strict=True):
@@ -215,7 +219,8 @@ def _pair_notes(
                 uneven.append(names)
     notes = []
     if close and not brief:
-        notes.append(f"{_some(close)} differ on so few items that no outcome could be significant.")
+        few = "in so few groups" if grouped else "on so few items"
+        notes.append(f"{_some(close)} differ {few} that no outcome could be significant.")
     if uneven:
         notes.append(
             f"{_some(uneven)} do not predict the same labels outside the truth. Each score "
