@@ -1,6 +1,7 @@
 """CrowdFlower, Toloka and Qualtrics."""
 
 import pandas as pd
+import pytest
 
 from corpusmith.store.checks import read_checks
 from corpusmith.store.scheme import read_scheme
@@ -107,3 +108,36 @@ def test_the_boxes_ticked_in_a_survey_are_a_label_set(corpus, write):
     write("a.csv", 'StartDate,ResponseId,Q1,Q2\n2024-01-01,R_1,"1,3",2\n')
     corpus.imports.annotations("a.csv", kind="multilabel")
     assert corpus.annotations()["label"].tolist() == [("1", "3"), ("2",)]
+
+
+@pytest.mark.parametrize("case", [str.upper, str.lower])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "_unit_id,_worker_id,_tainted,tone,tone_gold\nQ1,v,false,x,\nQ1,w,true,y,\n",
+        "OUTPUT:tone,ASSIGNMENT:task_id,ASSIGNMENT:assignment_id,ASSIGNMENT:worker_id,"
+        "ASSIGNMENT:status\nx,Q1,a,v,APPROVED\ny,Q1,b,w,REJECTED\n",
+        "StartDate,Status,ResponseId,Q1\n2024-01-01,0,v,x\n2024-01-01,8,w,y\n",
+    ],
+)
+def test_rejected_work_stays_out_when_a_script_has_recased_the_header(corpus, write, content, case):
+    header, rows = content.split("\n", 1)
+    corpus.imports.annotations(write("a.csv", f"{case(header)}\n{rows}"))
+    assert [row[1:] for row in answers(corpus)] == [["v", "x"]]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "_unit_id,_worker_id,_created_at,tone,tone_gold\n1,v,21.07.2015 00:30,x,\n",
+        "StartDate,EndDate,ResponseId,Q1\n3/4/21 9:00,3/4/21 9:05,v,x\n",
+    ],
+)
+def test_times_that_a_spreadsheet_rewrote_are_not_dropped_silently(corpus, write, content):
+    assert "passed over" in "".join(corpus.imports.annotations(write("a.csv", content)).notes)
+
+
+def test_a_survey_question_about_context_is_not_free_text(corpus, write):
+    write("a.csv", "StartDate,ResponseId,Q1_context,Q2_TEXT\n2024-01-01,v,x,Why not\n")
+    corpus.imports.annotations("a.csv")
+    assert answers(corpus) == [["Q1_context", "v", "x"]]

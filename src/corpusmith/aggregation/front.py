@@ -96,7 +96,7 @@ def _check(method: Method, ties: str, seed: int, options: Mapping[str, float | N
     if ties not in ("leave", "random"):
         raise UsageError(f'--ties is "leave" or "random", not {quoted(ties)}.')
     if seed < 0:
-        raise UsageError(f"--seed cannot be negative, like {seed}.")
+        raise UsageError(f"--seed is a whole number from 0 up, not {seed}.")
     for name, value in options.items():
         option = "--" + name.replace("_", "-")
         if value is None:

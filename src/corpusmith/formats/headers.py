@@ -1,15 +1,30 @@
 """Which column plays which role, from the header's names."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from corpusmith.core.errors import DataError, listed, quoted, suggestion
-from corpusmith.formats.table import Table
+from corpusmith.formats.table import Column, Table
 
 
 def header_key(name: str) -> str:
     """What spellings of one header share: `Worker ID`, `worker_id`, `WorkerId`."""
     return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def as_typed(column: str) -> str:
+    """A column's header, without the position that tells it from an equal one."""
+    return re.sub(r" \(column \d+\)$", "", column)
+
+
+def respelled(table: Table, usual: Callable[[str], str]) -> Table:
+    """With each header as a platform writes it, where a script has changed the case."""
+    columns: dict[str, Column] = {}
+    for name, column in table.columns.items():
+        spelling = usual(name)
+        columns[name if spelling in table or spelling in columns else spelling] = column
+    return replace(table, columns=columns)
 
 
 def _with_ids(names: str) -> tuple[str, ...]:
@@ -47,7 +62,7 @@ def roles_named(cells: Iterable[object]) -> set[str]:
 def spelled_like(table: Table, names: Iterable[str]) -> list[str]:
     """The table's columns that have one of these names, however spelled or repeated."""
     keys = {header_key(name) for name in names} - {""}
-    return [c for c in table.columns if header_key(re.sub(r" \(column \d+\)$", "", c)) in keys]
+    return [c for c in table.columns if header_key(as_typed(c)) in keys]
 
 
 def column_named(table: Table, name: str) -> str:

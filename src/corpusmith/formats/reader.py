@@ -1,5 +1,6 @@
 """The one table reader, behind every command that takes a table."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -39,17 +40,22 @@ def table_of(source: Source) -> Table:
     return table
 
 
-def has_columns(source: Source, *names: str) -> bool:
-    """Whether the file is a table with these columns, for telling whose export it is."""
-    if source.is_folder:
-        return False
+def may_hold(source: Source, *patterns: str) -> bool:
+    """Whether the file may be a table whose header fits each pattern, told without reading it."""
     try:
-        possible = container_of(source) in ("xlsx", "parquet") or all(
-            n in source.head for n in names
-        )
+        if source.is_folder:
+            return False
+        packed = container_of(source) in ("xlsx", "parquet")
+        return packed or all(re.search(each, source.head, re.IGNORECASE) for each in patterns)
     except DataError:
         return False
-    return possible and all(name in table_of(source) for name in names)
+
+
+def has_columns(source: Source, *names: str) -> bool:
+    """Whether the file is a table with these columns in any case, to tell whose export it is."""
+    if not may_hold(source, *map(re.escape, names)):
+        return False
+    return set(map(str.lower, names)) <= set(map(str.lower, table_of(source).columns))
 
 
 def _within_limits(table: Table) -> Table:

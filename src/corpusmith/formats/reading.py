@@ -63,6 +63,18 @@ class Reading:
         )
 
 
+def file_by_file(read: Callable[[Source], Reading]) -> Callable[[list[Source], str], Reading]:
+    """A format's `read`, where each results file stands by itself."""
+
+    def read_all(sources: list[Source], role: str) -> Reading:
+        reading = Reading()
+        for source in sources:
+            reading.extend(read(source).as_role(role, source))
+        return reading
+
+    return read_all
+
+
 @dataclass(frozen=True)
 class Format:
     """An entry of the registry of formats.

@@ -9,9 +9,6 @@ from corpusmith.formats.export import Export, Writer, Written
 from corpusmith.formats.formulas import holds_formulas
 from corpusmith.formats.native import NATIVE
 from corpusmith.formats.native_export import native_columns
-from corpusmith.formats.platforms.crowdflower import CROWDFLOWER
-from corpusmith.formats.platforms.qualtrics import QUALTRICS
-from corpusmith.formats.platforms.toloka import TOLOKA
 from corpusmith.formats.reader import CONTAINERS
 from corpusmith.formats.reading import Format, Reading
 from corpusmith.formats.round_sheet import ROUND_SHEET
@@ -21,16 +18,7 @@ from corpusmith.formats.writer import TABLE_WRITERS, table_format, write_table
 
 # The first that recognises a file reads it, so the plain table comes last.
 FORMATS: dict[str, Format] = {
-    entry.name: entry
-    for entry in (
-        ROUND_SHEET,
-        *tools.FORMATS,
-        *platforms.FORMATS,
-        CROWDFLOWER,
-        TOLOKA,
-        QUALTRICS,
-        NATIVE,
-    )
+    entry.name: entry for entry in (ROUND_SHEET, *tools.FORMATS, *platforms.FORMATS, NATIVE)
 }
 
 

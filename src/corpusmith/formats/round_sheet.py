@@ -6,7 +6,6 @@ in which a blank label set is an answer, and it outlives what a spreadsheet does
 
 import json
 import math
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -20,8 +19,8 @@ from corpusmith.formats.cell_text import cell_text
 from corpusmith.formats.destination import replacing
 from corpusmith.formats.headers import spelled_like
 from corpusmith.formats.long import read_long
-from corpusmith.formats.reader import container_of, table_of
-from corpusmith.formats.reading import Format, Question, Reading
+from corpusmith.formats.reader import may_hold, table_of
+from corpusmith.formats.reading import Format, Question, Reading, file_by_file
 from corpusmith.formats.roles import Roles
 from corpusmith.formats.source import Source
 from corpusmith.formats.table import Column, Table, is_blank
@@ -32,7 +31,7 @@ NONE = "none"
 """What to write for an answer of no labels or no spans, since a blank cell is not yet answered."""
 
 _OWN = ("item", "annotator", "round", "seconds", KEY)
-_KEY_RETYPED = re.compile(r"sheet[\W_]?key", re.IGNORECASE)
+_KEY_RETYPED = r"sheet[\W_]?key"
 
 
 def answer_fields(layers: Sequence[Layer]) -> dict[str, str]:
@@ -68,9 +67,7 @@ def write_sheet(
 def _recognises(source: Source) -> bool:
     """Also under retyped headers: read as a plain table, its blanks would become answers."""
     try:
-        packed = not source.is_folder and container_of(source) in ("xlsx", "parquet")
-        possible = packed or (not source.is_folder and _KEY_RETYPED.search(source.head))
-        return bool(possible and spelled_like(table_of(source), [KEY]))
+        return may_hold(source, _KEY_RETYPED) and bool(spelled_like(table_of(source), [KEY]))
     except DataError:
         return False
 
@@ -81,15 +78,8 @@ def _as_written(table: Table, names: Iterable[str]) -> Table:
     return table.with_columns(**{name: table[like[0]] for name, like in found.items() if like})
 
 
-def _read(sources: list[Source], role: str) -> Reading:
-    reading = Reading()
-    for source in sources:
-        reading.extend(_answers(source, table_of(source)).as_role(role, source))
-    return reading
-
-
-def _answers(source: Source, table: Table) -> Reading:
-    table = _as_written(table, _OWN)
+def _answers(source: Source) -> Reading:
+    table = _as_written(table_of(source), _OWN)
     keys, _ = source.findings.parsed(table, table[KEY], _key)
     layers = _layers(source, table, keys)
     fields = answer_fields(layers)
@@ -188,4 +178,4 @@ def _filled(cells: Column, layer: Layer) -> Column:
     return cells.map(answer)
 
 
-ROUND_SHEET = Format("sheet", "A sheet from `round plan`", _recognises, _read)
+ROUND_SHEET = Format("sheet", "A sheet from `round plan`", _recognises, file_by_file(_answers))

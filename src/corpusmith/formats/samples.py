@@ -12,7 +12,7 @@ from corpusmith.core.errors import DataError, UsageError, listed, quoted
 from corpusmith.core.labels import as_number, sorted_labels
 from corpusmith.formats.cells import ids_in, numbers_in
 from corpusmith.formats.findings import Findings
-from corpusmith.formats.headers import USUAL_NAMES, column_named, header_key
+from corpusmith.formats.headers import USUAL_NAMES, as_typed, column_named, header_key
 from corpusmith.formats.options import ReadOptions
 from corpusmith.formats.reader import read_table
 from corpusmith.formats.table import Column, Table
@@ -23,7 +23,6 @@ _COUNTERS = {
     *("fold", "run", "seed", "repeat", "index", "row", "subject", "trial", "topic", "query"),
 }
 _SUMMARIES = {"total", "sum", "mean", "average", "avg", "median", "sd", "std", "stdev"}
-_REPEATED = re.compile(r" \(column \d+\)$")
 _UNNAMED = re.compile(r"|\(?column \d+\)?|Unnamed: \d+")
 
 
@@ -105,7 +104,7 @@ def _without_summaries(table: Table, captions: Sequence[str], findings: Findings
 
 def _with_header(table: Table, header: bool | None, findings: Findings) -> Table:
     """The table with its first row back among the values, if that row is no header."""
-    firsts = [_REPEATED.sub("", name) for name in table.columns]
+    firsts = [as_typed(name) for name in table.columns]
     numbers = [as_number(first.replace(",", ".")) for first in firsts]
     if header or (header is None and None in numbers):
         return table

@@ -8,7 +8,7 @@ from itertools import combinations
 from corpusmith.core.errors import DataError, listed, quoted
 from corpusmith.core.labels import as_number, label_key
 from corpusmith.formats.cell_text import cell_text
-from corpusmith.formats.headers import USUAL_NAMES, header_key
+from corpusmith.formats.headers import USUAL_NAMES, as_typed, header_key
 from corpusmith.formats.roles import Roles
 from corpusmith.formats.table import Column, Table, is_blank
 
@@ -162,7 +162,7 @@ def _off_scale(table: Table, names: Sequence[str]) -> bool:
 
 def _are_answers(table: Table, names: Sequence[str]) -> bool:
     """Whether the header is a row of answers. Annotators numbered in order are a header."""
-    titles = [re.sub(r" \(column \d+\)$", "", name) for name in names]
+    titles = [as_typed(name) for name in names]
     first = as_number(titles[0])
     if first in (0, 1) and [*map(as_number, titles)] == [first + at for at in range(len(titles))]:
         return False

@@ -184,5 +184,5 @@ def _grown_sizes(design: Design | None, now: Ints, total: int) -> Ints:
 
 def _generator(seed: int, stream: int = 0) -> np.random.Generator:
     if seed < 0:
-        raise UsageError(f"--seed is 0 or more, not {seed}.")
+        raise UsageError(f"--seed is a whole number from 0 up, not {seed}.")
     return np.random.default_rng([seed, stream])

@@ -1,30 +1,34 @@
 """The full report of CrowdFlower, later Figure Eight and Appen: a row for each judgement."""
 
+import re
 from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
 
 from corpusmith.core.arrays import combine
-from corpusmith.core.errors import counted
+from corpusmith.core.errors import counted, quoted
 from corpusmith.formats.cell_text import cell_text
 from corpusmith.formats.cells import flags_in
-from corpusmith.formats.headers import columns_matching
+from corpusmith.formats.headers import columns_matching, respelled
 from corpusmith.formats.reader import has_columns, table_of
-from corpusmith.formats.reading import Format, Question, Reading
+from corpusmith.formats.reading import Format, Question, Reading, file_by_file
 from corpusmith.formats.roles import Roles, kept_columns
 from corpusmith.formats.source import Source
 from corpusmith.formats.table import Column, Table, is_blank
 
 
-def _read(sources: list[Source], role: str) -> Reading:
-    reading = Reading()
-    for source in sources:
-        reading.extend(_report(source, table_of(source)).as_role(role, source))
-    return reading
+def _usual(header: str) -> str:
+    own = header.startswith("_")
+    return (
+        header.lower()
+        if own
+        else re.sub(r"(?i)_gold(_reason)?$", lambda end: end[0].lower(), header)
+    )
 
 
-def _report(source: Source, table: Table) -> Reading:
+def _report(source: Source) -> Reading:
+    table = respelled(table_of(source), _usual)
     roles = Roles(source, table)
     roles.allow(("item", "text", "label"))
     named = [
@@ -73,6 +77,13 @@ def _pages(source: Source, table: Table) -> dict[str, Column]:
     started, created = (
         table.get(name).map(_time).cells() for name in ("_started_at", "_created_at")
     )
+    for name in ("_started_at", "_created_at"):
+        if unread := [c for c in table.get(name).values if not is_blank(c) and _time(c) is None]:
+            source.findings.note(
+                f"{table.name}: passed over times like {quoted(unread[0])}, so their judgements "
+                "have no page or duration. Import the report as downloaded to keep them."
+            )
+            break
     workers, ids = table["_worker_id"].cells(), table.get("_id").cells()
     names, seconds = [], []
     for row, (start, end) in enumerate(zip(started, created, strict=True)):
@@ -105,5 +116,5 @@ CROWDFLOWER = Format(
     "crowdflower",
     "The full report of CrowdFlower, Figure Eight or Appen",
     lambda source: has_columns(source, "_unit_id", "_worker_id"),
-    _read,
+    file_by_file(_report),
 )

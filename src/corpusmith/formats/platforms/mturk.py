@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from corpusmith.core.errors import DataError, UsageError
+from corpusmith.formats.headers import respelled
 from corpusmith.formats.platforms.form import ANSWER_FIELD, HIT_COLUMN, USED, slot_id
 from corpusmith.formats.platforms.mturk_advice import advice
 from corpusmith.formats.platforms.mturk_answers import EMPTY, TASK_ANSWERS, answer_columns
 from corpusmith.formats.platforms.mturk_assignments import assignment_columns
 from corpusmith.formats.platforms.mturk_columns import read_columns
-from corpusmith.formats.reader import container_of, table_of
+from corpusmith.formats.reader import has_columns, table_of
 from corpusmith.formats.reading import Format, Question, Reading
 from corpusmith.formats.source import Source
 from corpusmith.formats.table import Column, Table, is_blank
@@ -19,8 +20,6 @@ LAYER_BY_ID = "\0layer "
 """Followed by a layer's id in the store, this names a question of one of our own forms."""
 
 _PLANNED = f"Input.{HIT_COLUMN}"
-
-
 _IDS = ("HITId", "AssignmentId", "WorkerId")
 _SPELLINGS = {
     name.lower(): name
@@ -30,33 +29,22 @@ _FORM_COLUMN = re.compile(rf"{HIT_COLUMN}|{USED}\d+|{ANSWER_FIELD}", re.IGNORECA
 
 
 def _recognises(source: Source) -> bool:
-    if source.is_folder:
-        return False
-    try:
-        binary = container_of(source) in ("xlsx", "parquet")
-    except DataError:
-        return False
-    if not binary and not all(name.lower() in source.head.lower() for name in _IDS):
-        return False
-    table = _respelled(table_of(source))
-    return all(name in table for name in _IDS) and any(
-        name.startswith(("Answer.", "Input.")) for name in table.columns
+    return has_columns(source, *_IDS) and any(
+        name.lower().startswith(("answer.", "input.")) for name in table_of(source).columns
     )
 
 
 def _respelled(table: Table) -> Table:
-    """With the headers as the platform writes them, where a script has changed their case."""
     ours = _PLANNED.lower() in (name.strip().lower() for name in table.columns)
-    columns: dict[str, Column] = {}
-    for name, column in table.columns.items():
-        prefix, dot, rest = name.strip().partition(".")
-        usual = name
+
+    def usual(header: str) -> str:
+        prefix, dot, rest = header.strip().partition(".")
         if dot and prefix.title() in ("Input", "Answer"):
             rest = rest.lower() if ours and _FORM_COLUMN.fullmatch(rest) else rest
-            usual = f"{prefix.title()}.{rest}"
-        usual = _SPELLINGS.get(usual.strip().lower(), usual)
-        columns[name if usual in table or usual in columns else usual] = column
-    return replace(table, columns=columns)
+            header = f"{prefix.title()}.{rest}"
+        return _SPELLINGS.get(header.strip().lower(), header)
+
+    return respelled(table, usual)
 
 
 def _read(sources: list[Source], role: str) -> Reading:

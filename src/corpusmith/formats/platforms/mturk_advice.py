@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
 
 from corpusmith.core.errors import DataError, quoted
 from corpusmith.formats.cell_text import cell_text
@@ -11,6 +12,9 @@ from corpusmith.formats.platforms.mturk_answers import AnswerColumn
 from corpusmith.formats.platforms.mturk_columns import SLOT, short_name, slots_of
 from corpusmith.formats.source import Source
 from corpusmith.formats.table import Column, Table
+
+Families: TypeAlias = Mapping[str, Mapping[int | None, str]]
+"""Pattern -> slot -> column."""
 
 _NOT_ANSWERS = ("csrfmiddlewaretoken", "PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 
@@ -54,15 +58,7 @@ def advice(
     identity = _identity(cells, required=[p for p in cells if SLOT in p])
     if not slotted and not (identity and all(map(_names_id, identity))):
         identity = spelled_like(table, ["HITId"])[:1]
-    texts = [
-        pattern
-        for pattern, own in cells.items()
-        if not _names_id(pattern)
-        and (pattern in identity or 2 * sum(" " in cell for cell in own) > len(own))
-    ]
-
-    numbered = _families(cells).values()  # `term1` is a text only together with `term2`
-    texts = [p for own in numbered if set(own.values()) & set(texts) for p in own.values()]
+    texts = _texts(cells, identity)
 
     words = ["corpusmith", "import", role, source.name]
     words += [word for p in identity for word in ("--column", f"item={p}")]
@@ -80,12 +76,30 @@ def advice(
         keys = list(zip(rows, *(cells[pattern] for pattern in identity), strict=True))
         if len(set(keys)) < len(set(zip(keys, given, strict=True))):
             words += ["--on-conflict", "first"]
+    return _refusal(table, words, inputs, asked if slotted else questions, slotted=bool(slotted))
+
+
+def _texts(cells: Mapping[str, list[str]], identity: Sequence[str]) -> list[str]:
+    """The inputs that look like what workers were shown."""
+    texts = {
+        pattern
+        for pattern, own in cells.items()
+        if not _names_id(pattern)
+        and (pattern in identity or 2 * sum(" " in cell for cell in own) > len(own))
+    }
+    numbered = _families(cells).values()  # `term1` is a text only together with `term2`
+    return [p for own in numbered if set(own.values()) & texts for p in own.values()]
+
+
+def _refusal(
+    table: Table, words: Sequence[str], inputs: Families, asked: Families, *, slotted: bool
+) -> DataError:
     reading = "several items in a HIT, {n} being the slot" if slotted else "one item in a HIT"
     lines = [
         f"{table.name} holds results of a batch that was not planned here. "
         "Say which column is which.",
         f"  Inputs:  {_shown(inputs)}",
-        f"  Answers: {_shown(asked if slotted else questions)}",
+        f"  Answers: {_shown(asked)}",
         f"This takes it as {reading}. Check that it does what you mean:",
         f"  {shlex.join(words)}",
         "Add your --db, if any, and a --round if the store has rounds.",
@@ -115,7 +129,7 @@ def _families(names: Iterable[str]) -> dict[str, dict[int | None, str]]:
     return families
 
 
-def _shown(families: Mapping[str, Mapping[int | None, str]]) -> str:
+def _shown(families: Families) -> str:
     def one(pattern: str) -> str:
         slots = sorted(slot for slot in families[pattern] if slot is not None)
         return quoted(pattern, 100) + (f" (n = {slots[0]} to {slots[-1]})" if slots else "")

@@ -9,30 +9,28 @@ import numpy as np
 from corpusmith.core.errors import DataError, counted, listed
 from corpusmith.formats.answer_forms import native_answers
 from corpusmith.formats.cell_text import cell_text
-from corpusmith.formats.headers import columns_matching
+from corpusmith.formats.headers import columns_matching, respelled
 from corpusmith.formats.reader import has_columns, table_of
-from corpusmith.formats.reading import Format, Question, Reading
+from corpusmith.formats.reading import Format, Question, Reading, file_by_file
 from corpusmith.formats.roles import Roles
 from corpusmith.formats.source import Source
 from corpusmith.formats.table import Column, Table
 from corpusmith.formats.wide import melted
 
-_QUESTION = re.compile(r'"ImportId": ?"(\d+_)?QID|^(\d+_)?Q\d')
-_NO_RATING = re.compile(r"TEXT|CLICK|PAGE.SUBMIT|_DO\b|BROWSER|VERSION|_OS\b|RESOLUTION", re.I)
+_QUESTION = re.compile(r'"ImportId": ?"(\d+_)?QID|^(\d+_)?[Qq]\d')
+_NO_RATING = re.compile(
+    r"(?<![a-z])(TEXT|CLICK|PAGE.SUBMIT|BROWSER|VERSION|RESOLUTION)|_DO\b|_OS\b", re.I
+)
 # Response types, as numbers or as words: previews and generated tests are nobody's work.
 _TRIALS = ("1", "2", "9", "17", "survey preview", "survey test")
 _SPAM = ("8", "12", "spam")
 _SEEN_UNANSWERED = "-99"
+_OWN = ("ResponseId", "Status", "Finished", "EndDate", "Duration (in seconds)", "PROLIFIC_PID")
+_SPELLINGS = {name.lower(): name for name in _OWN}
 
 
-def _read(sources: list[Source], role: str) -> Reading:
-    reading = Reading()
-    for source in sources:
-        reading.extend(_responses(source, table_of(source)).as_role(role, source))
-    return reading
-
-
-def _responses(source: Source, whole: Table) -> Reading:
+def _responses(source: Source) -> Reading:
+    whole = respelled(table_of(source), lambda name: _SPELLINGS.get(name.lower(), name))
     note = source.findings.note
     headings = whole["ResponseId"].where(
         lambda c: re.match(r'Response ID|\{"ImportId', cell_text(c))
@@ -58,6 +56,8 @@ def _responses(source: Source, whole: Table) -> Reading:
     }
     if all(re.match(r"\d{4}-\d\d-\d\d", cell_text(c)) for c in table.get("EndDate").values):
         work["submitted"] = table.get("EndDate")
+    elif "EndDate" in table:
+        note(f"{table.name}: passed over EndDate, whose dates are not all like 2024-03-01.")
     layers = _chosen(source, table) or _by_wording(source, table, wording, import_ids)
     questions = []
     for layer, items in layers.items():
@@ -104,7 +104,7 @@ def _by_wording(
         rated = [name for name in rated if parts[name][1] in shared and parts[name][0] in blocks]
         for name in rated:
             block, question = parts[name]
-            layers.setdefault(question if question[0] == "Q" else f"Q{question}", {})[name] = block
+            layers.setdefault(question if question[0] in "Qq" else f"Q{question}", {})[name] = block
         note(
             f"{table.name}: took {counted(len(blocks), 'block')} as items, and each question that "
             "they repeat as a layer. --column 'item={item}.3' chooses columns yourself."
@@ -124,5 +124,5 @@ QUALTRICS = Format(
     "qualtrics",
     "A Qualtrics export, with a row for each rater",
     lambda source: has_columns(source, "ResponseId", "StartDate"),
-    _read,
+    file_by_file(_responses),
 )

@@ -5,12 +5,12 @@ from datetime import datetime
 
 from corpusmith.core.errors import DataError, counted, listed
 from corpusmith.formats.cell_text import cell_text
-from corpusmith.formats.headers import columns_matching
+from corpusmith.formats.headers import columns_matching, respelled
 from corpusmith.formats.reader import has_columns, table_of
-from corpusmith.formats.reading import Format, Question, Reading
+from corpusmith.formats.reading import Format, Question, Reading, file_by_file
 from corpusmith.formats.roles import Roles, kept_columns, text_ids
 from corpusmith.formats.source import Source
-from corpusmith.formats.table import Column, Table, is_blank
+from corpusmith.formats.table import Column, is_blank
 
 _UNFINISHED = ("expired", "skipped", "active")
 _FACTS = {
@@ -22,14 +22,15 @@ _FACTS = {
 }
 
 
-def _read(sources: list[Source], role: str) -> Reading:
-    reading = Reading()
-    for source in sources:
-        reading.extend(_assignments(source, table_of(source)).as_role(role, source))
-    return reading
+def _usual(header: str) -> str:
+    prefix, colon, rest = header.partition(":")
+    if prefix.upper() == "ASSIGNMENT":
+        return prefix.upper() + colon + rest.lower()
+    return prefix.upper() + colon + rest if colon else header
 
 
-def _assignments(source: Source, table: Table) -> Reading:
+def _assignments(source: Source) -> Reading:
+    table = respelled(table_of(source), _usual)
     roles = Roles(source, table)
     roles.allow(("item", "text", "label"))
     inputs, facts = table.prefixed("INPUT:"), table.prefixed("ASSIGNMENT:")
@@ -85,5 +86,5 @@ TOLOKA = Format(
     "toloka",
     "Toloka's assignments file",
     lambda source: has_columns(source, "ASSIGNMENT:worker_id"),
-    _read,
+    file_by_file(_assignments),
 )
