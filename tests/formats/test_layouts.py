@@ -30,7 +30,7 @@ def test_each_layout_is_recognised_and_said(corpus, write, layout):
     [
         "id,genre,ann,bob\ni,news,x,y\nj,blog,y,x\n",
         "id,tone_ann,tone_bob,topic_ann,topic_bob\ni,1,2,1,1\n",
-        "nr,ann,bob\n" + "".join(f"{n},1,2\n" for n in range(1, 9)),
+        "essay,ann,bob\n" + "".join(f"{n},1,2\n" for n in range(1, 9)),
         "id,rater_1_tone,rater_1_topic,rater_2_tone,rater_2_topic\ni,1,2,1,1\n",
         "id,tone1,tone2,tone3,topic1,topic2\ni,1,2,1,1,2\n",
         "id,ann,bob,year\n" + "".join(f"i{n},1,{n % 3},{2000 + n % 4}\n" for n in range(8)),
@@ -52,6 +52,8 @@ def test_columns_that_may_not_be_annotators_are_refused(corpus, write, content):
         ("id,annA,annB,genre\ni,x,x,y\n", ["annA", "annB"]),
         ("id,a,b,GOLDLABEL,groundtruth,myNotes,n_disagreements\ni,x,x,x,x,x,x\n", ["a", "b"]),
         ("id,Annotator: gold,genre\ni,x,y\n", ["gold"]),
+        ("Unnamed: 0,id,Round,batch no,a,b\n0,i,1,1,1,2\n", ["a", "b"]),
+        ("id,r1,r2,r3 (Jo),r3 (seconds)\ni,1,1,1,9\n", ["r1", "r2", "r3 (Jo)"]),
         ("id,1,2,3\ni,1,2,3\n", ["1", "2", "3"]),
     ],
 )
@@ -70,6 +72,57 @@ def test_columns_about_the_label_do_not_make_a_file_wide(corpus, write):
 def test_a_matrix_without_a_header_does_not_lose_its_first_row(corpus, write, content):
     with pytest.raises(DataError, match="Put a header above it"):
         corpus.imports.annotations(write("a.csv", content))
+
+
+@pytest.mark.parametrize("header", ["No.", "#", "Unnamed: 0", "comment_id", "postId"])
+def test_a_first_column_that_numbers_the_rows_is_the_item(corpus, write, header):
+    corpus.imports.annotations(write("a.csv", f"{header},a,b\n1,2,\n2,1,1\n"))
+    assert answers(corpus) == [["1", "a", "2"], ["2", "a", "1"], ["2", "b", "1"]]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "rater,i,j,Total\na,1,2,3\nb,1,1,2\n",
+        "rater,age,i,j\na,31,1,2\nb,45,1,1\n",
+        "rater,i,j,k\na,1,2,2\nMean,1,2,2\n",
+    ],
+)
+def test_totals_and_facts_about_annotators_are_not_taken_as_answers_unasked(corpus, write, content):
+    with pytest.raises(DataError, match="--layout transposed"):
+        corpus.imports.annotations(write("a.csv", content))
+    corpus.imports.annotations("a.csv", layout="transposed")
+    assert len(answers(corpus)) == 6
+
+
+def test_a_row_of_totals_under_the_truth_is_pointed_out(corpus, write):
+    result = corpus.imports.truth(write("a.csv", "item,label\ni,1.5\nj,2\nTotal,3.5\n"))
+    assert 'line 4: "Total" looks like a summary' in "".join(result.notes)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"columns": ["a", "b"], "index": ["i"], "data": [["x", "x"]]}',
+        '{"columns": ["id", "a", "b"], "index": [7], "data": [["i", "x", "x"]]}',
+        '{"columns": ["id", "a", "b"], "data": [{"id": "i", "a": "x", "b": "x"}]}',
+    ],
+)
+def test_a_frame_in_json_keeps_its_ids(corpus, write, content):
+    corpus.imports.annotations(write("a.json", content))
+    assert answers(corpus) == [["i", "a", "x"], ["i", "b", "x"]]
+
+
+@pytest.mark.parametrize("data", ["5", "[5]", '[["i", "a", "x", "y"]]'])
+def test_a_frame_whose_rows_do_not_fit_its_columns_is_refused(corpus, write, data):
+    write("a.json", f'{{"columns": ["item", "annotator", "label"], "data": {data}}}')
+    with pytest.raises(DataError):
+        corpus.imports.annotations("a.json")
+
+
+def test_a_header_alone_is_said_to_hold_nothing(corpus, write):
+    with pytest.raises(DataError, match="holds no annotations"):
+        corpus.imports.annotations(write("a.csv", "id,ann,bob\n"))
 
 
 def test_a_row_of_means_is_not_taken_for_an_item_unasked(corpus, write):

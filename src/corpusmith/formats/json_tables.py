@@ -79,8 +79,8 @@ def _records_in(document: Any) -> list[Any]:
     if not isinstance(document, dict):
         return [document]
     values, named = list(document.values()), roles_named(document)
-    if {"columns", "data"} <= set(document):  # as pandas writes with orient="split"
-        return [dict(zip(document["columns"], row, strict=False)) for row in document["data"]]
+    if all(isinstance(document.get(key), list) for key in ("columns", "data")):
+        return _rows_of_frame(document)
     if named and all(isinstance(value, dict) for value in values):  # and by default
         rows = dict.fromkeys(row for value in values for row in value)
         return [{name: value.get(row) for name, value in document.items()} for row in rows]
@@ -95,6 +95,23 @@ def _records_in(document: Any) -> list[Any]:
         {"item": name, **(value if isinstance(value, dict) else {"label": value})}
         for name, value in document.items()
     ]
+
+
+def _rows_of_frame(frame: dict[str, Any]) -> list[Any]:
+    """As pandas writes with orient="split". A row that does not fit the columns stays as it is."""
+    names = [str(name) for name in frame["columns"]]
+    rows = [
+        dict(zip(names, row, strict=True))
+        if isinstance(row, list) and len(row) == len(names)
+        else row
+        for row in frame["data"]
+    ]
+    index = frame.get("index")
+    own = isinstance(index, list) and len(index) == len(rows) and index != [*range(len(rows))]
+    if not own or "item" in roles_named(names):
+        return rows
+    pairs = zip(frame["index"], rows, strict=True)  # named as its column would be in a CSV file
+    return [{"(column 1)": at, **row} if isinstance(row, dict) else row for at, row in pairs]
 
 
 def _is_one_document(source: Source) -> bool:

@@ -9,6 +9,7 @@ from corpusmith.formats.headers import USUAL_NAMES, columns_matching, header_key
 from corpusmith.formats.reading import Question, Reading
 from corpusmith.formats.roles import Roles, item_column, kept_columns
 from corpusmith.formats.table import Column, is_blank
+from corpusmith.formats.totals import row_of_totals
 
 _OPTIONAL = {
     "items": (),
@@ -55,6 +56,8 @@ def read_long(roles: Roles, role: str, annotator: str | None = None) -> Reading:
     if decided:  # a sheet shows the texts, and a spreadsheet may have mangled them
         columns = {name: cells for name, cells in columns.items() if not name.startswith("text:")}
     answers = _answers(roles, role)
+    if role != "predictions" and (total := row_of_totals(table, ids, (c for *_, c in answers))):
+        roles.source.findings.note(f"{total}, and was taken as an item.")
     columns |= {f"extra:{name}": table[name] for name in roles.left}
     questions: list[Question] = []
     for title, kind, column in answers:

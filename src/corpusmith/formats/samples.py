@@ -16,13 +16,13 @@ from corpusmith.formats.headers import USUAL_NAMES, as_typed, column_named, head
 from corpusmith.formats.options import ReadOptions
 from corpusmith.formats.reader import read_table
 from corpusmith.formats.table import Column, Table
+from corpusmith.formats.totals import is_total
 
 _COUNTERS = {
     *USUAL_NAMES["item"],
     *USUAL_NAMES["annotator"],
     *("fold", "run", "seed", "repeat", "index", "row", "subject", "trial", "topic", "query"),
 }
-_SUMMARIES = {"total", "sum", "mean", "average", "avg", "median", "sd", "std", "stdev"}
 _UNNAMED = re.compile(r"|\(?column \d+\)?|Unnamed: \d+")
 
 
@@ -94,7 +94,7 @@ def _without_summaries(table: Table, captions: Sequence[str], findings: Findings
     end, left_out = len(table), list[str]()
     while end > 1:
         cells = [table[name][end - 1] for name in captions]
-        if not (found := [cell for cell in cells if header_key(str(cell)) in _SUMMARIES]):
+        if not (found := [cell for cell in cells if is_total(cell)]):
             break
         end, left_out = end - 1, [found[0], *left_out]
     if left_out:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from corpusmith.core.errors import DataError, counted, listed
+from corpusmith.core.errors import DataError, counted, listed, quoted
 from corpusmith.core.labels import label_key
 from corpusmith.formats.answer_forms import native_answers
 from corpusmith.formats.cell_text import cell_text
@@ -18,7 +18,9 @@ from corpusmith.formats.table import Column, Table, is_blank
 from corpusmith.formats.wide_guesses import (
     annotator_columns,
     annotator_like,
+    check_items,
     check_totals,
+    id_like,
     is_summary,
     marked_annotators,
 )
@@ -37,6 +39,9 @@ def read_wide(roles: Roles) -> Reading:
     others = [name for name in roles.left if name not in likely]
     facts = [name for name in others if not is_summary(name)]
     ids = item_column(roles, kept, facts if named or len(likely) > 1 else [])
+    if ids is None and (first := id_like(roles)):
+        note(f"{table.name}: took {quoted(first)} as the item.")
+        ids = roles.claim(first)
     if not named:
         chosen = annotator_columns(roles)
         named = {None: {name: name for name in chosen}}
@@ -51,7 +56,7 @@ def read_wide(roles: Roles) -> Reading:
         note(f"{table.name} has no id or text column, so items are numbered by their rows.")
         ids = Column.of([f"{roles.source.stem}-{row + 1}" for row in range(len(table))])
     if not marked:
-        check_totals(roles, ids, [name for own in named.values() for name in own])
+        check_totals(roles, ids, [name for own in named.values() for name in own], "wide")
     shared = replace(table, columns={"item": ids, **kept})
     questions = [_question(roles, shared, "annotator", layer, own) for layer, own in named.items()]
     for question in questions:
@@ -66,7 +71,10 @@ def read_transposed(roles: Roles) -> Reading:
     roles.allow(("item", "annotator"))
     who = roles.find("annotator")
     who = roles.claim(next(iter(table.columns))) if who is None else who
-    named = _named(roles, "item") or {None: {name: name for name in roles.left}}
+    if not (named := _named(roles, "item")):
+        check_items(roles)
+        named = {None: {name: name for name in roles.left}}
+    check_totals(roles, who, [name for own in named.values() for name in own], "transposed")
     if not options.layout:
         roles.source.findings.note(
             f"{table.name}: took each row as an annotator, and "

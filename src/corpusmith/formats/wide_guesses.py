@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 
-from corpusmith.core.errors import DataError, listed, quoted
+from corpusmith.core.errors import DataError, listed
 from corpusmith.core.labels import as_number, label_key
 from corpusmith.formats.cell_text import cell_text
 from corpusmith.formats.headers import USUAL_NAMES, as_typed, header_key
 from corpusmith.formats.roles import Roles
 from corpusmith.formats.table import Column, Table, is_blank
+from corpusmith.formats.totals import is_total, row_of_totals
 
 MARK = "annotator:"
 """In front of a header, this says that the column is an annotator's, whatever the name."""
@@ -18,7 +19,7 @@ MARK = "annotator:"
 _WHO = "annotator|annotation|rater|rating|coder|judge|worker|labell?er|label|expert"
 # `ann_1`, `ann_b` and `annB` are short for annotator; Ann Lee and ANNA are people.
 _ANNOTATOR = re.compile(
-    rf"({_WHO}|ann|[rawc])[\W_]*\d+|({_WHO})([\W_]+\w+|(?-i:[A-Z]))"
+    rf"({_WHO}|ann|[rawc])[\W_]*\d+( ?\(.+\))?|({_WHO})([\W_]+\w+|(?-i:[A-Z]))"
     r"|ann[\W_]+\w|(?-i:ann[\W_]+\w+|[Aa]nn[A-Z])",
     re.IGNORECASE,
 )
@@ -32,10 +33,12 @@ _SUMMARY = re.compile(rf"({_RUN_ON})*({_SUMMING_UP})s?(({_RUN_ON}|{_SUMMING_UP})
 _SUMMARY_ALONE = ("label", "sum", "sd", "std", "n")
 _ABOUT = re.compile(
     r"(^|[\W_])(time|timestamp|date|seconds|duration|id|name|text|kind|type|source|age|gender"
-    r"|country|reason|rationale|explanation)$",
+    r"|country|reason|rationale|explanation)\W*$"
+    r"|^(round|batch|fold|split|group|condition|order|position|length)([\W_]*(no|nr|number))?$",
     re.IGNORECASE,
 )
-_TOTALS = re.compile(r"(grand)?totals?|sum|mean|average|avg|median|sd|std|stdev|count")
+_COUNTER = re.compile(r"#|no\.?|nr\.?|number|index|row|unnamed: \d+|\(column 1\)", re.IGNORECASE)
+_ID = re.compile(r".*([\W_](id|Id|ID)|[a-z](Id|ID))")
 
 
 def is_summary(name: str) -> bool:
@@ -66,6 +69,8 @@ def annotator_columns(roles: Roles) -> list[str]:
     """The columns named like annotators, else all that are left if they answer one question."""
     likely = annotator_like(roles)
     names = likely if len(likely) > 1 else _sharing_answers(roles)
+    if not len(roles.table):
+        raise DataError(f"{roles.table.name} holds no annotations.")
     if not names or _is_grid(names):
         raise DataError(
             f"{roles.table.name}: it is not clear which of the columns {listed(roles.left, 20)} "
@@ -81,22 +86,47 @@ def annotator_columns(roles: Roles) -> list[str]:
     return names
 
 
-def check_totals(roles: Roles, ids: Column, names: Sequence[str]) -> None:
+def id_like(roles: Roles) -> str | None:
+    """The first column, if it is called something like `No.` or `post_id` and never repeats."""
+    name, column = next(iter(roles.table.columns.items()))
+    named = name in roles.left and (_COUNTER.fullmatch(name) or _ID.fullmatch(name))
+    distinct = len(column.values) == len(column) and not any(map(is_blank, column.values))
+    return name if named and distinct else None
+
+
+def check_totals(roles: Roles, captions: Column, names: Sequence[str], layout: str) -> None:
     """Refuse a last row of totals or means, unless the user has stated the layout."""
-    table, last = roles.table, len(ids) - 1
-    if last < 1 or not _TOTALS.fullmatch(header_key(cell_text(ids[last]))):
-        return
-    cells = [table[name][last] for name in names if not is_blank(table[name][last])]
-    if cells and None not in map(_number, cells):
-        found = f"{table.place(last)}: {quoted(ids[last])} looks like a summary of the rows above"
+    if found := row_of_totals(roles.table, captions, (roles.table[name] for name in names)):
+        row = "an item" if layout == "wide" else "an annotator"
         if not roles.source.options.layout:
-            raise DataError(f"{found}. Remove the row, or if it is an item, say --layout wide.")
-        roles.source.findings.note(f"{found}, and was taken as an item.")
+            raise DataError(f"{found}. Remove the row, or if it is {row}, say --layout {layout}.")
+        roles.source.findings.note(f"{found}, and was taken as {row}.")
+
+
+def check_items(roles: Roles) -> None:
+    """Refuse a transposed table with columns like `age` or `Total`. Items may be such words."""
+    doubtful = [
+        name
+        for name in roles.left
+        if is_total(name) or _ABOUT.fullmatch(name) or _SUMMARY.fullmatch(name.casefold())
+    ]
+    if doubtful:
+        found = f"{roles.table.name}: {listed(doubtful)} may be about the annotators"
+        if not roles.source.options.layout:
+            raise DataError(
+                f"{found}. Name the items with --column 'item=PATTERN', or if every column is "
+                "an item, say --layout transposed."
+            )
+        roles.source.findings.note(f"{found}, and counted among the items.")
 
 
 def _sharing_answers(roles: Roles) -> list[str]:
     table, stated = roles.table, roles.source.options.layout
-    names = [n for n in roles.left if not (is_summary(n) or _ABOUT.search(n))]
+    names = [
+        name
+        for name in roles.left
+        if not (is_summary(name) or _ABOUT.search(name) or _COUNTER.fullmatch(name))
+    ]
     used = {name: _vocabulary(table[name]) for name in names if not name.startswith("(column ")}
     names = [name for name, labels in used.items() if labels]
     # A few rows may differ throughout by chance; there the user's word is taken.
