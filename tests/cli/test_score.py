@@ -142,6 +142,15 @@ def test_the_human_bound_ignores_a_label_in_any_spelling(cli, write):
     assert cli(f"{line} --json").json["bounds"][0]["metrics"]["micro_f1"]["value"] == 1
 
 
+def test_a_missing_number_costs_as_much_in_a_slice_as_in_the_whole(cli, write):
+    write("gold.csv", "item,label,band\na,0.5,low\nb,1.5,low\nc,100.5,high\n")
+    write("p.csv", "item,label\nb,1.5\nc,100.5\n")
+    line = "score p.csv --gold gold.csv --on-invalid wrong --metric mae --by field:band --json"
+    (system,) = cli(line).json["systems"]
+    assert system["metrics"]["mae"]["value"] == pytest.approx(100 / 3)
+    assert [one["metrics"]["mae"]["value"] for one in system["slices"]] == [0, 50]
+
+
 def test_files_with_one_name_are_told_apart_by_their_folders(cli, gold, write):
     files = [write(f"{team}/run.csv", rows("aabb")) for team in ("x", "y")]
     systems = cli("score --gold gold.csv --json", *files).json["systems"]

@@ -99,6 +99,8 @@ class Benchmark(Expected):
     groups: Ints | None = None
     weights: Floats | None = None
     notes: tuple[str, ...] = ()
+    whole_truth: Answers | None = None
+    """Of a slice or a fold: the truth that it was taken from."""
 
     @property
     def end_labels(self) -> tuple[str, ...]:
@@ -121,6 +123,7 @@ class Benchmark(Expected):
             groups=None if self.groups is None else compact(self.groups[rows], self.units)[0],
             weights=None if self.weights is None else self.weights[rows],
             notes=(),
+            whole_truth=self.whole_truth or self.truth,
         )
 
     def digest(self, systems: Iterable[System] = ()) -> str:

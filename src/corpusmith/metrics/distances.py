@@ -140,7 +140,9 @@ def _numbers(benchmark: Benchmark, systems: Sequence[Answers]) -> tuple[Floats, 
         return found[answers.codes]
 
     truth = numbers(benchmark.truth)
-    scale = np.array(list(places.values())) if places else truth
+    scale = np.array(list(places.values()))
+    if not places:  # a slice's own range may be so narrow that giving no answer would pay
+        scale = (benchmark.whole_truth or benchmark.truth).values.astype(float)
     worst = np.where(truth - scale.min() > scale.max() - truth, scale.min(), scale.max())
     if scale.min() == scale.max():
         worst = truth + 1
