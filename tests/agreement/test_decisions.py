@@ -90,3 +90,26 @@ def test_groups_of_numbers_are_weighted_over_the_same_range():
 def test_a_change_between_different_scales_is_refused():
     with pytest.raises(UsageError, match="different scales"):
         agreement.change(two_annotators([1, 2], [1, 3]), two_annotators([1, 2.5], [1, 3]))
+
+
+def test_labels_from_an_iterator_reach_every_group():
+    # Half of the items agree, so with four labels S is (1/2 - 1/4) / (3/4).
+    frame = two_annotators("xyxy", "xyyx")
+    groups = agreement.by_group({"a": frame, "b": frame}, "bennett", labels=iter("wxyz"))
+    assert list(groups.frame["bennett"]) == approx([1 / 3] * 2)
+    assert agreement.change(frame, frame, "bennett", labels=iter("wxyz")).difference.value == 0
+
+
+def test_a_group_without_a_scheme_counts_the_labels_of_one_that_has_it():
+    frame = two_annotators("xyxy", "xyyx")
+    groups = {"listed": agreement.Study.of(frame, labels=list("wxyz")), "not": frame}
+    assert list(agreement.by_group(groups, "bennett").frame["bennett"]) == approx([1 / 3] * 2)
+
+
+def test_ids_that_differ_after_a_nul_are_different_items():
+    frame = two_annotators("xyxy", "xyyx")
+    before, after = (
+        frame.assign(item=pd.array([f"i\0{n + shift}" for n in frame["item"]], "string[pyarrow]"))
+        for shift in (0, 1)
+    )
+    assert agreement.change(before, after).shared_items == 3

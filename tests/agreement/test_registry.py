@@ -112,3 +112,10 @@ def test_a_single_coefficient_is_the_one_that_a_full_result_has(rated, simulated
 def test_two_different_answers_by_one_annotator_are_refused_by_name(typed):
     with pytest.raises(DataError, match='"a1" gave two answers to item "i0"'):
         agreement.alpha(pd.concat([typed("a b", "a b"), typed("a b", "b b")]))
+
+
+@pytest.mark.parametrize("call", [agreement.alpha, agreement.measure])
+@pytest.mark.parametrize("labels", ["a,b", {"a", "b"}])
+def test_labels_in_a_string_or_a_set_are_refused(typed, call, labels):
+    with pytest.raises(UsageError, match="Give a list"):
+        call(typed("a b a", "a b b"), scale="ordinal", labels=labels)

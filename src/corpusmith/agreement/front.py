@@ -13,7 +13,7 @@ from corpusmith.agreement.intraclass import correlations
 from corpusmith.agreement.nameless import nameless
 from corpusmith.agreement.registry import Measure, chosen_measures
 from corpusmith.agreement.results import Coefficient, Coefficients
-from corpusmith.agreement.study import Data, Options, Study
+from corpusmith.agreement.study import Data, Options, Study, label_list
 from corpusmith.core.errors import counted, quoted
 from corpusmith.core.judgements import Judgements
 from corpusmith.core.signature import signature
@@ -60,8 +60,7 @@ def measure(
 def coefficient(data: Data, name: str, **options: Unpack[Options]) -> Coefficient:
     """One measure of the registry by name. For `icc`, the form that fits the design."""
     if isinstance(data, pd.DataFrame) and options.keys() <= _NEED_NO_NAMES:
-        labels = options.pop("labels", None)
-        data = nameless(data, options.get("scale"), None if labels is None else list(labels))
+        data = nameless(data, options.get("scale"), label_list(options.pop("labels", None)))
     study = Study.of(data, **options)
     return figures_of(chosen_measures(study, [name])[0], study)[0]
 

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 import numpy as np
-import pandas as pd
 
 from corpusmith.agreement.bootstrap import Undefined, differences, limits
 from corpusmith.agreement.breakdown import Breakdown, estimate_columns
 from corpusmith.agreement.front import figures_of
 from corpusmith.agreement.registry import MEASURES, Measure, chosen_measures, default_measures
-from corpusmith.agreement.study import Data, Options, Study
+from corpusmith.agreement.study import Data, Options, Study, label_list
 from corpusmith.core.arrays import objects
 from corpusmith.core.errors import UsageError, choose, listed
 from corpusmith.core.estimate import Estimate
@@ -37,7 +36,7 @@ def by_group(
     groups: Mapping[str, Data], measures: Iterable[str] | str = (), **options: Unpack[Options]
 ) -> Breakdown:
     """`measures` in each group; by default the first two of the layer's. The ICC is one-way."""
-    studies = [Study.of(data, **options) for data in groups.values()]
+    studies = _studies(groups.values(), options)
     names = [measures] if isinstance(measures, str) else list(dict.fromkeys(measures))
     entries = [choose(MEASURES, name, "measure") for name in names]
     if studies and not entries:
@@ -60,6 +59,12 @@ def by_group(
     return Breakdown.of("group", columns, titles | ({"icc": "ICC(1,1)"} if "icc" in titles else {}))
 
 
+def _studies(groups: Iterable[Data], options: Options) -> list[Study]:
+    if "labels" in options:
+        options = options | Options(labels=label_list(options["labels"]))
+    return [Study.of(data, **options) for data in groups]
+
+
 def _comparable(studies: list[Study], entry: Measure) -> list[Study]:
     """The groups over the values of them all, for a measure that counts the unused ones too."""
     if len(scales := {study.layer.scale or study.kind for study in studies}) > 1:
@@ -70,17 +75,19 @@ def _comparable(studies: list[Study], entry: Measure) -> list[Study]:
     if entry.name not in _COUNT_UNUSED_VALUES or not studies or studies[0].kind not in entry.kinds:
         return studies
     schemes = {tuple(study.judgements.values) for study in studies}
-    if len(schemes) == 1 or any(study.layer.declared and study.layer.labels for study in studies):
+    if len(schemes) == 1:
         return studies
     numbers, every = studies[0].kind == "number", set[Any]().union(*schemes)
     values = sorted(every) if numbers else sorted_labels(every)
-    places, recoded = {value: place for place, value in enumerate(values)}, []
-    for study in studies:
+    places = {value: place for place, value in enumerate(values)}
+
+    def recoded(study: Study) -> Study:
         own = study.judgements
         codes = np.array([places[value] for value in own.values], dtype=np.intp)[own.value]
         layer = own.layer if numbers else replace(own.layer, labels=tuple(values))
-        recoded.append(study.on(replace(own, layer=layer, value=codes, values=objects(values))))
-    return recoded
+        return study.on(replace(own, layer=layer, value=codes, values=objects(values)))
+
+    return [study if study.has_scheme else recoded(study) for study in studies]
 
 
 def _figure(entry: Measure, study: Study) -> Estimate:
@@ -97,15 +104,19 @@ def change(
 
     An item that both have is resampled as one, so a round that repeats items is a paired test.
     """
-    studies = [Study.of(data, **options) for data in (before, after)]
+    studies = _studies((before, after), options)
     entry = chosen_measures(studies[1], measure or ())[0]
     if entry.statistic is None:
         raise UsageError("A change cannot be tested for the ICC. Use --measure alpha.")
     studies = _comparable(studies, entry)
     chosen_measures(studies[0], entry.name)
     title, (confidence, resamples, seed) = entry.title_for(studies[1]), studies[1].resampling
-    codes, items = pd.factorize(np.concatenate([study.judgements.items for study in studies]))
-    places = np.split(codes, [len(studies[0].sizes)])
+    # Not `pd.factorize`, which before pandas 3.1 reads a string only up to its first NUL.
+    items: dict[object, int] = {}
+    places = [
+        np.array([items.setdefault(item, len(items)) for item in study.judgements.items], np.intp)
+        for study in studies
+    ]
     compared = [place[study.sizes > 1] for place, study in zip(places, studies, strict=True)]
     shared = len(np.intersect1d(compared[0], compared[1]))
     try:

@@ -90,7 +90,7 @@ class Study:
     @classmethod
     def of(cls, data: Data, **options: Unpack[Options]) -> "Study":
         rest: dict[str, Any] = dict(options)
-        scale, labels = rest.pop("scale", None), rest.pop("labels", None)
+        scale, labels = rest.pop("scale", None), label_list(rest.pop("labels", None))
         if isinstance(data, Study):
             if not options:
                 return data
@@ -110,6 +110,11 @@ class Study:
     @property
     def kind(self) -> str:
         return self.layer.kind
+
+    @property
+    def has_scheme(self) -> bool:
+        """Whether the possible answers were listed. A number layer never lists them."""
+        return self.layer.declared and bool(self.layer.labels)
 
     @property
     def resampling(self) -> tuple[float, int, int]:
@@ -235,6 +240,16 @@ class Study:
     @cached_property
     def _table(self) -> Floats:
         return _distance_table(self.weights, [as_name(name) for name in self.judgements.values])
+
+
+def label_list(labels: Iterable[object] | None) -> list[object] | None:
+    """`labels` as a list, which can be read again and has one order in every process."""
+    if isinstance(labels, str | set | frozenset):
+        raise UsageError(
+            f"labels= is a {type(labels).__name__}. Give a list, from low to high if the labels "
+            'have an order: labels=["low", "mid", "high"].'
+        )
+    return None if labels is None else list(labels)
 
 
 def _distance_table(weights: Any, names: list[str]) -> Floats:

@@ -13,6 +13,7 @@ import pandas as pd
 from corpusmith import agreement
 from corpusmith.agreement import AltTest, Breakdown, Change, Coefficients, Options, Study
 from corpusmith.agreement.distances import WEIGHTS
+from corpusmith.agreement.study import label_list
 from corpusmith.agreement.substitution import MARGINS
 from corpusmith.core.errors import StateError, UsageError, listed, quoted, suggestion
 from corpusmith.core.labels import sorted_labels
@@ -93,7 +94,7 @@ class Agreement(Workflow):
         for name in by:
             if name not in BREAKDOWNS and not name.startswith("field:"):
                 raise UsageError(f"--by cannot be {quoted(name)}. {suggestion(name, BREAKDOWNS)}")
-        options = _with_weights(options)
+        options = _with_weights(options) | Options(labels=label_list(options.get("labels")))
         with self._store.reading() as tx:
             layer, chosen = (layer, []) if layer else _spans_or_relations(tx, measures)
             study, answers = _study(tx, layer, Selection(rounds, models=models), options)
