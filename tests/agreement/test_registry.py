@@ -7,6 +7,7 @@ from pytest import approx  # noqa: PT013
 from corpusmith import agreement
 from corpusmith.core.errors import DataError, UsageError
 from corpusmith.core.judgements import Judgements
+from corpusmith.core.layer import Layer
 
 
 @pytest.mark.parametrize(
@@ -119,3 +120,10 @@ def test_two_different_answers_by_one_annotator_are_refused_by_name(typed):
 def test_labels_in_a_string_or_a_set_are_refused(typed, call, labels):
     with pytest.raises(UsageError, match="Give a list"):
         call(typed("a b a", "a b b"), scale="ordinal", labels=labels)
+
+
+def test_a_declared_number_layer_says_that_only_the_values_given_were_counted(typed):
+    judgements = Judgements.from_frame(typed("1 2 5", "1 2 2"), layer=Layer("score", "number"))
+    (note,) = agreement.coefficient(judgements, "bennett", weights="linear").notes
+    assert "the 3 that occur" in note
+    assert "--scale ordinal and --labels" in note

@@ -134,7 +134,8 @@ def _skew_note(study: Study, figures: dict[str, Coefficient]) -> list[str]:
         return []
     answer = study.layer.answers.show(study.judgements.values[study.pool.argmax()])
     by_chance = np.sum((study.pool / study.pool.sum()) ** 2)
-    advice = " Gwet's AC1 (--measure gwet) is less moved by it." if study.kind == "label" else ""
+    untried = study.kind == "label" and "gwet" not in figures
+    advice = " Gwet's AC1 (--measure gwet) is less moved by it." if untried else ""
     return [
         f"Percent agreement is high ({raw:.0%}) and the coefficient low because of skew: "
         f"{share:.1%} of the answers are {quoted(answer)}, so chance alone would agree "

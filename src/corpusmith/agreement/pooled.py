@@ -172,9 +172,10 @@ def _uniform_distance(study: Study) -> tuple[Distance, float]:
 
 
 def _scheme_note(study: Study) -> tuple[str, ...]:
-    if study.layer.declared:
+    if study.has_scheme:
         return ()
+    flags = "--scale ordinal and --labels" if study.kind == "number" else "--labels"
     return (
         "Bennett's S and Gwet's AC depend on the number of labels, taken here as the "
-        f"{len(study.judgements.values):,} that occur. If there were more, list all with --labels.",
+        f"{len(study.judgements.values):,} that occur. If there were more, list all with {flags}.",
     )

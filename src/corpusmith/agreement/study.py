@@ -227,10 +227,9 @@ class Study:
 
     def _positions(self) -> Floats:
         """Where the values lie on the scale: a declared scheme's places, else their numbers."""
-        declared = self.kind == "label" and self.layer.declared
-        if self.numbers is not None and not declared:
+        if self.numbers is not None and not self.has_scheme:
             return self.numbers
-        if not declared and self.layer.scale != "ordinal":
+        if not self.has_scheme and self.layer.scale != "ordinal":
             raise UsageError(
                 f"--weights needs the order of the labels {listed(self.judgements.values)}. "
                 "List them from low to high with --labels."
