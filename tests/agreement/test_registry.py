@@ -127,3 +127,13 @@ def test_a_declared_number_layer_says_that_only_the_values_given_were_counted(ty
     (note,) = agreement.coefficient(judgements, "bennett", weights="linear").notes
     assert "the 3 that occur" in note
     assert "--scale ordinal and --labels" in note
+
+
+@pytest.mark.parametrize("unit", [1e-170, 1e-100, 1e-29, 1e29, 1e90])
+def test_the_unit_of_measurement_changes_no_figure_or_interval(rated, simulated, unit):
+    frame = rated(simulated(0))
+    plain, scaled = (
+        agreement.by_annotator(data, scale="interval", resamples=100).frame.select_dtypes(float)
+        for data in (frame, frame.assign(label=frame["label"] * unit))
+    )
+    pd.testing.assert_frame_equal(scaled, plain)

@@ -184,8 +184,9 @@ class Study:
                     "Use --scale interval."
                 )
             return distances.Ratio(points)
-        if len(points) and np.abs(points).max() > 1e100:  # their squares would overflow
-            points = points / np.abs(points).max()
+        largest = np.abs(points).max(initial=0.0)
+        if largest > 1e30 or 0 < largest < 1e-30:  # variances take their fourth powers
+            points = points / largest
         return distances.Squared("interval", points)
 
     @cached_property
