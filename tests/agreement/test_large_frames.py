@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -44,6 +45,33 @@ def test_a_frame_gives_the_figure_and_interval_of_its_judgements(pattern, measur
     before = frame.copy()
     assert measure(frame) == measure(Judgements.from_frame(frame))
     assert frame.equals(before)
+
+
+@pytest.mark.parametrize(
+    "dtype",
+    [
+        object,
+        "string[python]",
+        "category",
+        pd.CategoricalDtype(list("cbaz"), ordered=True),
+        pd.ArrowDtype(pa.string()),
+        pd.ArrowDtype(pa.string_view()),
+    ],
+)
+def test_labels_of_any_dtype_give_the_figure_of_their_judgements(dtype):
+    frame = crowd().reset_index(drop=True)
+    frame["label"] = pd.Series(frame["label"].tolist(), dtype=dtype)
+    ordinary = agreement.coefficient(Judgements.from_frame(frame), "bennett")
+    assert agreement.coefficient(frame, "bennett") == ordinary
+
+
+def test_the_order_of_rows_does_not_seat_annotators_who_mirror_each_other(typed):
+    frame = typed("a b . . a", "a a . . .", ". . a b a", ". . a a .")
+    intervals = {
+        agreement.coefficient(frame.sample(frac=1, random_state=seed), "conger", resamples=100).low
+        for seed in range(8)
+    }
+    assert len(intervals) == 1
 
 
 def test_repeats_conflicts_and_blank_ids_are_still_noticed():

@@ -20,6 +20,8 @@ from corpusmith.core.signature import signature
 
 _FEW_ITEMS = 30
 _NEED_NO_NAMES = {"scale", "labels", "distance", "confidence", "resamples", "seed"}
+_SEATED = ("conger", "light")
+"""Their resampling orders the annotators, and settles ties by name rather than by row."""
 
 
 def measure(
@@ -59,7 +61,8 @@ def measure(
 
 def coefficient(data: Data, name: str, **options: Unpack[Options]) -> Coefficient:
     """One measure of the registry by name. For `icc`, the form that fits the design."""
-    if isinstance(data, pd.DataFrame) and options.keys() <= _NEED_NO_NAMES:
+    needs_names = name in _SEATED or options.keys() - _NEED_NO_NAMES
+    if isinstance(data, pd.DataFrame) and not needs_names:
         data = nameless(data, options.get("scale"), label_list(options.pop("labels", None)))
     study = Study.of(data, **options)
     return figures_of(chosen_measures(study, [name])[0], study)[0]

@@ -25,8 +25,9 @@ def _plain(
     frame: pd.DataFrame, scale: str | None, labels: list[object] | None
 ) -> Judgements | None:
     try:
-        annotator, cell = (pd.factorize(frame[name])[0] for name in ("annotator", "label"))
-        annotators, cells = (int(codes.max(initial=0)) + 1 for codes in (annotator, cell))
+        annotator, names = pd.factorize(frame["annotator"])
+        cell, answers = pd.factorize(frame["label"])
+        annotators, cells = len(names), len(answers)
         if not len(frame) or cells > _FEW_VALUES:
             return None
         low, middle = cells.bit_length(), annotators.bit_length()
@@ -43,10 +44,8 @@ def _plain(
     key <<= low
     key |= cell
     key.sort()
-    # Codes count up in order of appearance, so the first rows usually hold every label.
-    head = cell[:_FEW_VALUES]
-    _, example = np.unique(head if head.max() == cells - 1 else cell, return_index=True)
-    sample = frame[["label"]].iloc[example].assign(item=np.arange(cells), annotator=0)
+    sample = pd.Series(answers, dtype=answers.dtype).to_frame("label")
+    sample = sample.assign(item=np.arange(cells), annotator=0)
     parsed = Judgements.from_frame(sample, scale=scale, labels=labels)
     if len(parsed) < cells:
         return None
