@@ -137,3 +137,11 @@ def test_the_unit_of_measurement_changes_no_figure_or_interval(rated, simulated,
         for data in (frame, frame.assign(label=frame["label"] * unit))
     )
     pd.testing.assert_frame_equal(scaled, plain)
+
+
+@pytest.mark.parametrize("table", [agreement.by_item, agreement.confusions])
+def test_a_top_of_zero_is_every_row_as_on_the_command_line(typed, table):
+    frame = typed("a b c", "b c a")
+    assert len(table(frame, top=0).frame) == 3
+    with pytest.raises(UsageError, match="0 for all"):
+        table(frame, top=-1)

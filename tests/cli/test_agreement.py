@@ -1,7 +1,8 @@
 import pytest
 from pytest import approx  # noqa: PT013
 
-from corpusmith.agreement import Verification
+from corpusmith.agreement import Breakdown, Verification
+from corpusmith.report.breakdowns import breakdown_view
 
 
 def table(*lines):
@@ -194,3 +195,15 @@ def test_rounds_with_nothing_to_compare_do_not_hide_the_change_across_them(cli, 
     (change,) = result["changes"]
     assert (change["before"], change["after"]) == ("one", "two")
     assert change["difference"]["value"] == approx(1 - 4 / 9)
+
+
+def test_a_short_list_of_annotators_does_not_pass_over_the_worst_for_the_best():
+    columns = {
+        "annotator": ["thin", "poor", "fair", "good", "best"],
+        "f1": [0.0, 0.02, 0.1, 0.14, 0.15],
+        "f1_low": [0.0] * 5,
+        "f1_high": [0.9, 0.37, 0.28, 0.25, 0.26],
+        "f1_undefined": [None] * 5,
+    }
+    (shown,) = breakdown_view(Breakdown.of("annotator", columns, {"f1": "F1"}), 0.95, top=2)
+    assert [row[0] for row in shown.rows] == ["poor", "fair"]

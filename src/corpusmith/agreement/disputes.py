@@ -42,7 +42,7 @@ def by_item(data: Data, top: int | None = 20, **options: Unpack[Options]) -> Bre
         if study.layer.scale not in (None, "nominal"):
             apart = divided(apart, float(study.metric.to_pool(pool) @ pool / pool.sum() ** 2), 0.0)
     disputed = np.flatnonzero(apart > 0)
-    chosen = disputed[np.lexsort((-weight[disputed], -apart[disputed].round(12)))][:top]
+    chosen = disputed[np.lexsort((-weight[disputed], -apart[disputed].round(12)))][_first(top)]
     ends = np.cumsum(study.sizes)
     columns = {
         "item": judgements.items[chosen],
@@ -54,6 +54,12 @@ def by_item(data: Data, top: int | None = 20, **options: Unpack[Options]) -> Bre
         ],
     }
     return replace(Breakdown.of("item", columns, {}), total=len(disputed))
+
+
+def _first(top: int | None) -> slice:
+    if top is not None and top < 0:
+        raise UsageError(f"--top is a number of rows, or 0 for all, not {top}.")
+    return slice(top or None)
 
 
 def _summary(study: Study, item: int, value: Ints) -> str:
@@ -98,7 +104,7 @@ def confusions(data: Data, top: int | None = 10, **options: Unpack[Options]) -> 
         ]
     keys: list[Any] = sorted({key for _, key, _ in events})
     tally, counts = _tallied(events, keys, unit)
-    chosen = np.argsort(-counts, kind="stable")[:top]
+    chosen = np.argsort(-counts, kind="stable")[_first(top)]
     columns = {
         "a": [keys[at][0] for at in chosen],
         "b": [keys[at][1] for at in chosen],

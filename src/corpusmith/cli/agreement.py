@@ -120,7 +120,7 @@ def agreement(
             rounds=rounds,
             models=models,
             by=by or (),
-            top=top or None,
+            top=top,
             minimum=minimum,
             width=width,
             verify=verify,

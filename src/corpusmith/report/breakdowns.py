@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from corpusmith.agreement import Breakdown, Change
 from corpusmith.core.estimate import Estimate
 from corpusmith.report.view import Table, View, figure, interval
@@ -25,9 +27,7 @@ def breakdown_view(result: Breakdown, confidence: float, top: int | None = None)
     name = result.by.removeprefix("field:")
     title = _TITLES.get(result.by, f"By {name}")
     if result.by in ("pair", "annotator") and top is not None and result.total > top:
-        # By the upper end, so that a pair with two items does not crowd out a real problem.
-        surest = result.frame.sort_values(f"{next(iter(result.figures))}_high", kind="stable")
-        result = replace(result, frame=result.frame.loc[sorted(surest.index[:top])])
+        result = _surest_lowest(result, top)
         title += ", those who most surely agree least"
     if not result.total:
         return [f"{title}: none."]
@@ -47,6 +47,18 @@ def breakdown_view(result: Breakdown, confidence: float, top: int | None = None)
         Table(headers, cells, title, align),
         *(f"Undefined where {reason}." for reason in reasons if reason),
     ]
+
+
+def _surest_lowest(result: Breakdown, top: int) -> Breakdown:
+    """Going by the upper end keeps a pair with two items from crowding out a real problem.
+
+    The lower half comes first, since on few items an upper end says more about how much
+    someone marked than about how well.
+    """
+    name = next(iter(result.figures))
+    value, high = result.frame[name], result.frame[f"{name}_high"]
+    order = np.lexsort((high, ~(value <= value.dropna().median())))
+    return replace(result, frame=result.frame.iloc[np.sort(order[:top])])
 
 
 def _cells(column: str, cell: Any) -> list[str]:
