@@ -77,3 +77,11 @@ def test_relations_come_back_from_their_json(links):
 def test_a_scale_of_another_kind_names_that_kind():
     with pytest.raises(UsageError, match="--kind number"):
         Layer("x", "label", "interval")
+
+
+@pytest.mark.parametrize(
+    ("number", "shown"),
+    [(3.0, "3"), (1234567.0, "1234567"), (1999.995, "1999.995"), (1 / 3, "0.333333")],
+)
+def test_a_given_number_is_shown_whole_and_a_computed_one_rounded(number, shown):
+    assert NUMBER.show(number) == shown

@@ -7,14 +7,14 @@ Answers are hashable and in a canonical order, so `==` is their equality:
     relation    sorted tuple of Relation
 """
 
-import json
-import numbers
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from corpusmith.core.errors import DataError, quoted
-from corpusmith.core.labels import as_name, as_number
+from corpusmith.core.labels import as_number
+from corpusmith.core.parsing import decoded, entries, parse_label, parse_relation
+from corpusmith.core.parsing import parse_spans as parse_spans
 from corpusmith.core.spans import Relation, Span
 
 Answer: TypeAlias = str | float | tuple[str, ...] | tuple[Span, ...] | tuple[Relation, ...]
@@ -69,7 +69,7 @@ class LabelKind(Kind[str]):
                     "For label sets use a layer of --kind multilabel."
                 )
             (cell,) = cell
-        return _label(cell)
+        return parse_label(cell)
 
     def to_json(self, answer: str) -> str:
         return answer
@@ -87,11 +87,11 @@ class MultilabelKind(Kind[tuple[str, ...]]):
 
     def parse(self, cell: object) -> tuple[str, ...]:
         if isinstance(cell, str) and cell.lstrip().startswith(('["', "[]")):
-            cell = _decoded(cell)
+            cell = decoded(cell)
         if isinstance(cell, str):
             cell = [piece for piece in cell.split("|") if piece.strip()]
         members = cell if isinstance(cell, Iterable) and not isinstance(cell, Mapping) else [cell]
-        return tuple(sorted({_label(member) for member in members}))
+        return tuple(sorted({parse_label(member) for member in members}))
 
     def to_json(self, answer: tuple[str, ...]) -> list[str]:
         return list(answer)
@@ -129,7 +129,9 @@ class NumberKind(Kind[float]):
         return answer
 
     def show(self, answer: float, text: str | None = None) -> str:
-        return f"{answer:g}"
+        # What a person gave is shown whole, and only a computed number, like a mean, is rounded.
+        whole = f"{answer:.13g}"
+        return whole if float(whole) == answer else f"{answer:g}"
 
 
 class SpanKind(Kind[tuple[Span, ...]]):
@@ -142,7 +144,7 @@ class SpanKind(Kind[tuple[Span, ...]]):
         return tuple(sorted(set(parse_spans(cell))))
 
     def to_json(self, answer: tuple[Span, ...]) -> list[dict[str, Any]]:
-        return [_span_json(span) for span in answer]
+        return [span.to_json() for span in answer]
 
     def labels_in(self, answer: tuple[Span, ...]) -> tuple[str, ...]:
         return tuple(span.label for span in answer)
@@ -150,7 +152,7 @@ class SpanKind(Kind[tuple[Span, ...]]):
     def relabel(
         self, answer: tuple[Span, ...], own: Rename, ends: Rename = str
     ) -> tuple[Span, ...]:
-        return tuple(sorted({_relabelled(span, own) for span in answer}))
+        return tuple(sorted({span.relabelled(own) for span in answer}))
 
     def spans_in(self, answer: tuple[Span, ...]) -> tuple[Span, ...]:
         return answer
@@ -169,18 +171,18 @@ class RelationKind(Kind[tuple[Relation, ...]]):
 
     def parse(self, cell: object) -> tuple[Relation, ...]:
         if isinstance(cell, str):
-            cell = _decoded(cell)
+            cell = decoded(cell)
         spans: list[Span] = []
         if isinstance(cell, Mapping):
             spans, cell = parse_spans(cell.get("spans") or []), cell.get("relations") or []
-        return tuple(sorted({_relation(entry, spans) for entry in _entries(cell, "relations")}))
+        return tuple(sorted({parse_relation(entry, spans) for entry in entries(cell, "relations")}))
 
     def to_json(self, answer: tuple[Relation, ...], beside: Iterable[Span] = ()) -> dict[str, Any]:
         """`beside` are further spans to list, linked or not."""
         spans = sorted({*self.spans_in(answer), *beside})
         index = {span: position for position, span in enumerate(spans)}
         return {
-            "spans": [_span_json(span) for span in spans],
+            "spans": [span.to_json() for span in spans],
             "relations": [
                 {"from": index[link.source], "to": index[link.target], "label": link.label}
                 for link in answer
@@ -194,7 +196,7 @@ class RelationKind(Kind[tuple[Relation, ...]]):
         self, answer: tuple[Relation, ...], own: Rename, ends: Rename = str
     ) -> tuple[Relation, ...]:
         links = {
-            Relation(_relabelled(source, ends), _relabelled(target, ends), own(label))
+            Relation(source.relabelled(ends), target.relabelled(ends), own(label))
             for source, target, label in answer
         }
         return tuple(sorted(links))
@@ -232,109 +234,6 @@ def kind_of(cells: Iterable[object]) -> str:
                     return "relation"
                 return "span" if isinstance(member, Mapping | tuple | list) else "multilabel"
     return found
-
-
-def parse_spans(cell: object) -> list[Span]:
-    """The spans of a cell in the order given, which is the order that relations index."""
-    return [_span(entry) for entry in _entries(cell, "spans")]
-
-
-def _label(cell: object) -> str:
-    if name := as_name(cell):
-        return name
-    raise DataError("A label is blank.")
-
-
-def _decoded(text: str) -> object:
-    try:
-        return json.loads(text) if text.strip() else []
-    except (ValueError, RecursionError) as error:
-        raise DataError(f"{quoted(text)} is not valid JSON ({error}).") from None
-
-
-def _entries(cell: object, what: str) -> Iterable[object]:
-    if isinstance(cell, str):
-        cell = _decoded(cell)
-    if not isinstance(cell, Iterable) or isinstance(cell, str | Mapping):
-        raise DataError(f"{quoted(cell)} is not a list of {what}. Write [] for none.")
-    return cell
-
-
-def _whole(cell: object, what: str) -> int:
-    if type(cell) is int:
-        return cell
-    number = as_number(cell) if isinstance(cell, str | numbers.Real) else None
-    if number is None or not number.is_integer():
-        raise DataError(f"{what} must be a whole number, not {quoted(cell)}.")
-    return int(number)
-
-
-def _span(entry: object) -> Span:
-    fragments: Any = None
-    if isinstance(entry, Mapping) and all(
-        entry.get(key) is not None for key in ("start", "end", "label")
-    ):
-        start, end, label = entry["start"], entry["end"], entry["label"]
-        fragments = entry.get("fragments")
-    elif isinstance(entry, tuple | list) and len(entry) in (3, 4):
-        start, end, label = entry[:3]
-        fragments = entry[3] if len(entry) == 4 else None
-    else:
-        raise DataError(f'A span needs "start", "end" and "label", which {quoted(entry)} lacks.')
-    start, end = _whole(start, "A span's start"), _whole(end, "A span's end")
-    if not 0 <= start < end:
-        raise DataError(
-            f"The span [{start}, {end}) covers nothing. Offsets start at 0, and the end is "
-            "one past the last character."
-        )
-    pieces = () if fragments is None else _fragments(fragments, start, end)
-    return Span(start, end, _label(label), pieces)
-
-
-def _fragments(cell: object, start: int, end: int) -> tuple[tuple[int, int], ...]:
-    pieces = []
-    for pair in _entries(cell, "fragments"):
-        bounds = [_whole(bound, "A fragment's offset") for bound in _entries(pair, "offsets")]
-        if len(bounds) != 2:
-            raise DataError(f"A fragment is a pair [start, end], not {quoted(pair)}.")
-        pieces.append((bounds[0], bounds[1]))
-    pieces.sort()
-    edges = [edge for piece in pieces for edge in piece]
-    apart = edges == sorted(edges) and all(first < last for first, last in pieces)
-    if pieces and not (apart and (edges[0], edges[-1]) == (start, end)):
-        raise DataError(
-            f"The fragments {[list(piece) for piece in pieces]} must not overlap, and must run "
-            f"from the span's start ({start}) to its end ({end})."
-        )
-    return tuple(pieces) if len(pieces) > 1 else ()
-
-
-def _relation(entry: object, spans: list[Span]) -> Relation:
-    if isinstance(entry, Relation):
-        return Relation(_span(entry.source), _span(entry.target), _label(entry.label))
-    if not isinstance(entry, Mapping) or any(
-        entry.get(key) is None for key in ("from", "to", "label")
-    ):
-        raise DataError(f'A relation needs "from", "to" and "label", which {quoted(entry)} lacks.')
-    ends = [_whole(entry[key], f'A relation\'s "{key}"') for key in ("from", "to")]
-    for position in ends:
-        if not 0 <= position < len(spans):
-            raise DataError(
-                f"A relation points at span {position}, and the row has {len(spans)} spans. "
-                '"from" and "to" count from 0 in the row\'s "spans".'
-            )
-    return Relation(spans[ends[0]], spans[ends[1]], _label(entry["label"]))
-
-
-def _span_json(span: Span) -> dict[str, Any]:
-    fields: dict[str, Any] = {"start": span.start, "end": span.end, "label": span.label}
-    if span.fragments:
-        fields["fragments"] = [list(piece) for piece in span.fragments]
-    return fields
-
-
-def _relabelled(span: Span, rename: Rename) -> Span:
-    return Span(span.start, span.end, rename(span.label), span.fragments)
 
 
 def _show_span(span: Span, text: str | None) -> str:

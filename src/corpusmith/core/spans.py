@@ -1,6 +1,7 @@
 """Spans of a text, and relations between them."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 
 class Span(NamedTuple):
@@ -35,6 +36,16 @@ class Span(NamedTuple):
     def quote(self, text: str) -> str:
         """The covered text, fragments joined by a space."""
         return " ".join(text[start:end] for start, end in self.pieces)
+
+    def relabelled(self, rename: Callable[[str], str]) -> "Span":
+        return Span(self.start, self.end, rename(self.label), self.fragments)
+
+    def to_json(self) -> dict[str, Any]:
+        """The span as a native file has it."""
+        fields: dict[str, Any] = {"start": self.start, "end": self.end, "label": self.label}
+        if self.fragments:
+            fields["fragments"] = [list(piece) for piece in self.fragments]
+        return fields
 
 
 class Relation(NamedTuple):
