@@ -93,3 +93,12 @@ def test_merged_annotators_count_once_and_models_not_at_all(decided, cli):
         ("w2", "model", 3),
     ]
     assert "excluded or a model" in cli("annotators merge w1 w2", code=1).err
+
+
+def test_one_name_where_several_may_stand_is_not_its_characters(corpus, write):
+    assert corpus.layers.add("topic", "label", labels="sport").labels == ("sport",)
+    corpus.imports.checks(write("c.csv", "item,label\nc,sport\n"))
+    corpus.imports.annotations(write("a.csv", "item,annotator,label\nc,w,sport\n"), round="main")
+    assert corpus.checks.list(rounds="main").checks[0].passed == 1
+    corpus.layers.add_label(None, "games")
+    assert corpus.layers.merge_labels(None, "games", "sport").layer.labels == ("sport",)

@@ -49,3 +49,13 @@ def last_of_each(key: Ints) -> Ints:
     """The position of the last row with each key, in the order of the keys."""
     order = np.argsort(key, kind="stable")
     return order[np.roll(run_starts(key[order]), -1)]
+
+
+def mixed(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """The finaliser of SplitMix64, which spreads each bit of a word over all 64.
+
+    Stored fingerprints are made with it, so it cannot change.
+    """
+    words = (words ^ (words >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    words = (words ^ (words >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return words ^ (words >> np.uint64(31))

@@ -100,3 +100,10 @@ def choose(registry: Mapping[str, T], name: str, what: str) -> T:
     if name not in registry:
         raise UsageError(f"There is no {what} {quoted(name)}. {suggestion(name, registry)}")
     return registry[name]
+
+
+def look_up(stored: Mapping[str, T], name: str, what: str) -> T:
+    """`choose` for what a store holds, where a name that is missing is no wrong usage."""
+    if name not in stored:
+        raise StateError(f"There is no {what} {quoted(name)}. {suggestion(name, stored)}")
+    return stored[name]

@@ -11,7 +11,7 @@ import pandas as pd
 from corpusmith.core.arrays import Bools, Floats, Ints, Objects, combine, compact, objects
 from corpusmith.core.errors import DataError, listed, quoted, suggestion
 from corpusmith.core.kinds import KINDS, kind_of
-from corpusmith.core.labels import as_name, as_number, label_key, sorted_labels
+from corpusmith.core.labels import as_name, as_number, label_key, several, sorted_labels
 from corpusmith.core.layer import Layer
 
 
@@ -98,7 +98,7 @@ class Judgements:
         if labels is None and isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
             labels = list(column.cat.categories)
         if layer is None:
-            names = tuple(as_name(label) for label in labels) if labels is not None else ()
+            names = tuple(as_name(label) for label in several(labels))
             kind = kind or _inferred_kind(cells, scale, names, str(column.name))
             if kind == "number" or kind not in KINDS:
                 names = ()

@@ -5,8 +5,11 @@ import numbers
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import TypeVar
 
 from corpusmith.core.errors import DataError, quoted
+
+T = TypeVar("T")
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _WHOLE = re.compile(r"([+-]?\d+)\.0+", re.ASCII)
@@ -24,6 +27,11 @@ def as_name(cell: object) -> str:
         number = float(cell)
         return str(int(number)) if number.is_integer() else repr(number)
     raise DataError(f"{quoted(cell)} is not a single name or number.")
+
+
+def several(names: str | Iterable[T] | None) -> list[T | str]:
+    """An argument that takes one name or many, as a list. A name is never its characters."""
+    return [names] if isinstance(names, str) else [] if names is None else list(names)
 
 
 def as_number(cell: object) -> float | None:

@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from corpusmith.core.arrays import Floats, Ints
+from corpusmith.core.arrays import Floats, Ints, mixed
 from corpusmith.core.errors import UsageError
 from corpusmith.core.estimate import Estimate, tail
 
@@ -51,7 +51,7 @@ def distinct_rows(rows: "Rows | Floats | Ints") -> Patterns:
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
     # Rows are told apart by a 64-bit hash: sorting them whole would need them dense.
-    cells = _mixed(_mixed(matrix.indices.astype(np.uint64) + 1) ^ matrix.data.view(np.uint64))
+    cells = mixed(mixed(matrix.indices.astype(np.uint64) + 1) ^ matrix.data.view(np.uint64))
     running = np.concatenate([np.zeros(1, dtype=np.uint64), np.cumsum(cells)])
     _, first, of_unit, counts = np.unique(
         np.diff(running[matrix.indptr]), return_index=True, return_inverse=True, return_counts=True
@@ -143,10 +143,3 @@ def _chunks(resamples: int, width: int) -> Iterator[int]:
     size = max(1, _CHUNK_CELLS // max(width, 1))
     for done in range(0, resamples, size):
         yield min(size, resamples - done)
-
-
-def _mixed(words: Any) -> Any:
-    """The finaliser of SplitMix64, which spreads each bit of a word over all 64."""
-    words = (words ^ (words >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
-    words = (words ^ (words >> 27)) * np.uint64(0x94D049BB133111EB)
-    return words ^ (words >> 31)

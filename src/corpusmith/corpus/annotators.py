@@ -9,6 +9,7 @@ import numpy as np
 
 from corpusmith.core.arrays import combine
 from corpusmith.core.errors import StateError, UsageError, choose, counted, quoted
+from corpusmith.core.labels import several
 from corpusmith.corpus.workflow import Workflow
 from corpusmith.formats.options import ANNOTATOR_KINDS
 from corpusmith.store.annotations import count_by_annotator
@@ -47,7 +48,7 @@ class Annotators(Workflow):
         choose(dict.fromkeys(ANNOTATOR_KINDS), kind, "kind of annotator")
         with self._store.writing("annotators set-kind", reason=reason) as tx:
             roster = read_roster(tx)
-            people = {roster.pick(name) for name in _several(names)}
+            people = {roster.pick(name) for name in several(names)}
             change_annotators(tx, sorted(p.id for p in people if p.kind != kind), "kind", kind=kind)
 
     def merge(self, names: str | Sequence[str], into: str, *, reason: str | None = None) -> Merged:
@@ -55,9 +56,7 @@ class Annotators(Workflow):
         with self._store.writing("annotators merge", reason=reason) as tx:
             roster = read_roster(tx)
             target = roster.pick(into)
-            people = sorted(
-                {roster.pick(n) for n in _several(names)} - {target}, key=lambda p: p.id
-            )
+            people = sorted({roster.pick(n) for n in several(names)} - {target}, key=lambda p: p.id)
             if not people:
                 raise UsageError(f"Name an annotator other than {quoted(into)} to merge into them.")
             for person in people:
@@ -93,10 +92,6 @@ def summaries(tx: Transaction) -> list[AnnotatorSummary]:
         AnnotatorSummary(p.name, p.kind, counts[p.name], p.excluded, merged.get(p.name, ()))
         for p in people
     ]
-
-
-def _several(names: str | Sequence[str]) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names
 
 
 def _answered_pairs(tx: Transaction) -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from corpusmith.core.arrays import Bools, Ints
+from corpusmith.core.labels import several
 from corpusmith.core.layer import Layer
 from corpusmith.screening.grading import Standing, grade, standing
 from corpusmith.store.annotations import AnnotationRows
@@ -90,7 +91,8 @@ def check_results(
         for c, bad in zip(checks, fared.bad.tolist(), strict=True)
     ]
     if rounds:
-        asked = np.isin(rows.round, [pick_round(weighed.rounds, name).id for name in rounds])
+        named = [pick_round(weighed.rounds, name).id for name in several(rounds)]
+        asked = np.isin(rows.round, named)
         rows, check, passed, hidden = rows.take(asked), check[asked], passed[asked], hidden[asked]
     return CheckResults(chosen, checks, states, fared, rows, check, passed, hidden)
 

@@ -21,17 +21,17 @@ from corpusmith.core.errors import (
     quoted,
     suggestion,
 )
+from corpusmith.core.labels import several
 from corpusmith.core.layer import Layer
 from corpusmith.core.resampling import generator
 from corpusmith.corpus.check_results import check_results
 from corpusmith.corpus.workflow import Workflow
 from corpusmith.screening.grading import misfit_limit
 from corpusmith.store.checks import Check, add_checks, retire_checks
-from corpusmith.store.counting import weigh
 from corpusmith.store.items import item_id
 from corpusmith.store.scheme import read_scheme
 from corpusmith.store.transaction import Transaction
-from corpusmith.store.truth import read_truth, truth_selection
+from corpusmith.store.truth import read_truth, weigh_for_truth
 
 SOURCES = ("expert", "unanimous", "any")
 DEFAULT_COUNT = 20
@@ -127,7 +127,7 @@ class Checks(Workflow):
         `count` of those are drawn, evenly over the labels.
         """
         choose(dict.fromkeys(SOURCES), source, "source of truth")
-        names = [items] if isinstance(items, str) else sorted(set(items))
+        names = sorted(set(several(items)))
         if names and count is not None:
             raise UsageError("Name the items, or give --count to draw some, not both.")
         with self._store.writing("checks promote", actor=actor) as tx:
@@ -179,7 +179,7 @@ class Checks(Workflow):
         reason: str | None = None,
     ) -> ChecksChanged:
         """Stop sending these checks out, or the `bad` ones, and hold them against nobody."""
-        names = {items} if isinstance(items, str) else set(items)
+        names = set(several(items))
         if not names and not bad:
             raise UsageError("Name the checks to retire, or give --bad for all the bad ones.")
         with self._store.writing("checks retire", actor=actor, reason=reason) as tx:
@@ -210,7 +210,7 @@ def _refuse_bad_limits(layer: Layer, tolerance: float | None, min_f1: float | No
 
 def _trusted_truth(tx: Transaction, layer: Layer, source: str, min_answers: int) -> pd.DataFrame:
     """The truth that a person gave, or that enough answers all agree with."""
-    weighed = weigh(tx, layer.name, truth_selection(tx, read_scheme(tx).layer_ids[layer.name]))
+    weighed = weigh_for_truth(tx, layer.name)
     truth = read_truth(tx, layer.name, weighed=weighed)
     truth = truth[(truth["status"] == "resolved") & truth["stale"].isna()]
     rows = weighed.counting()

@@ -16,10 +16,10 @@ from corpusmith.core.labels import sorted_labels
 from corpusmith.core.layer import Layer
 from corpusmith.formats.cell_text import cell_text
 from corpusmith.store.annotations import AnnotationRows
-from corpusmith.store.checks import imported_check_items
 from corpusmith.store.counting import weigh
 from corpusmith.store.database import Store
-from corpusmith.store.items import all_item_ids, read_column, read_items
+from corpusmith.store.items import read_column, read_items
+from corpusmith.store.rounds import corpus_item_ids
 from corpusmith.store.scheme import read_scheme
 from corpusmith.store.truth import read_truth
 
@@ -85,7 +85,7 @@ def describe(store: Store, layer: str | None, by: str | None, top: int) -> Descr
         raise UsageError(f"--by takes field:NAME, not {quoted(by)}.")
     with store.reading() as tx:
         scheme = read_scheme(tx)
-        ids = np.setdiff1d(all_item_ids(tx), imported_check_items(tx))
+        ids = np.sort(corpus_item_ids(tx))
         texts = read_items(tx, ids, fields=()).texts
         layers = []
         for chosen in [scheme.pick(layer)] if layer else scheme.layers.values():

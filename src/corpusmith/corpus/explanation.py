@@ -19,13 +19,13 @@ from corpusmith.core.spans import Span
 from corpusmith.corpus.queue import Limits, doubts_of, suggestions
 from corpusmith.store.assignments import read_assignments
 from corpusmith.store.checks import imported_check_items
-from corpusmith.store.counting import Fate, Weighed, weigh
+from corpusmith.store.counting import Fate, Weighed
 from corpusmith.store.decision_log import Logged, read_log
 from corpusmith.store.fingerprints import fingerprints, written
 from corpusmith.store.items import item_id, read_items
 from corpusmith.store.scheme import read_scheme
 from corpusmith.store.transaction import Transaction
-from corpusmith.store.truth import last_adjudication, read_truth, truth_selection
+from corpusmith.store.truth import last_adjudication, read_truth, weigh_for_truth
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def explain(tx: Transaction, item: str, layer: str | None) -> Case:
     scheme = read_scheme(tx)
     chosen, ids = scheme.pick(layer), np.array([item_id(tx, item)])
     layer_id = scheme.layer_ids[chosen.name]
-    weighed = weigh(tx, chosen.name, truth_selection(tx, layer_id), items=ids)
+    weighed = weigh_for_truth(tx, chosen.name, items=ids)
     truth = read_truth(tx, chosen.name, items=ids, weighed=weighed)
     automatic = read_truth(
         tx, chosen.name, items=ids, automatic_only=True, details=True, staleness=False

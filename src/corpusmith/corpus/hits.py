@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from corpusmith.core.errors import StateError, UsageError, choose, quoted
+from corpusmith.core.labels import several
 from corpusmith.corpus.crowdwork import batching, reviewing
 from corpusmith.corpus.crowdwork.batching import Plan
 from corpusmith.corpus.crowdwork.ledger import Ledger
@@ -135,7 +136,7 @@ class Hits(Workflow):
         `approve_rest`.
         """
         stated, amount = Rules(**rules), Money.parse(bonus, "--bonus")
-        approve, reject = ([ids] if isinstance(ids, str) else ids for ids in (approve, reject))
+        approve, reject = several(approve), several(reject)
         if out is None and apply and (platform or amount.cents):
             raise UsageError("--platform and --bonus need --out DIR, for the platform's files.")
         with self._store.writing("hits review", actor=actor, reason=reason) as tx:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from corpusmith.core.errors import StateError, UsageError, listed, quoted, suggestion
-from corpusmith.core.labels import as_name
+from corpusmith.core.labels import as_name, several
 from corpusmith.core.layer import Layer
 from corpusmith.corpus.description import label_counts
 from corpusmith.corpus.workflow import Workflow
@@ -72,7 +72,7 @@ class Layers(Workflow):
         question: str | None = None,
     ) -> Layer:
         """Add a layer. With `labels` it refuses any others; without, it takes them as they come."""
-        names = tuple(map(as_name, labels))
+        names = tuple(map(as_name, several(labels)))
         self.add_scheme([Layer(name, kind, scale, names, on=on, over=over, question=question)])
         return self.get(name.strip())
 
@@ -130,7 +130,8 @@ class Layers(Workflow):
         """Read several labels as one, which may be one of them, another, or new."""
         with self._store.writing("layer merge-labels", reason=reason) as tx:
             old, into = read_scheme(tx).pick(layer), _name(into)
-            merged = [_label(old, label) for label in dict.fromkeys(labels) if label != into]
+            named = dict.fromkeys(several(labels))
+            merged = [_label(old, label) for label in named if label != into]
             if len(merged) + (into in old.labels) < 2:
                 raise UsageError(
                     "A merge needs two labels. To rename one, use `corpusmith layer rename-label`."

@@ -13,12 +13,11 @@ from corpusmith.core.arrays import Ints, Objects
 from corpusmith.core.errors import UsageError, counted
 from corpusmith.core.kinds import Answer
 from corpusmith.core.layer import Layer
-from corpusmith.store.counting import Weighed, weigh
+from corpusmith.store.counting import Weighed
 from corpusmith.store.fingerprints import fingerprints, written
 from corpusmith.store.items import item_id, item_names, read_items
-from corpusmith.store.scheme import read_scheme
 from corpusmith.store.transaction import Transaction
-from corpusmith.store.truth import LOOSE_END, read_truth, truth_selection
+from corpusmith.store.truth import LOOSE_END, read_truth, weigh_for_truth
 
 LOW_CONFIDENCE = 0.9
 
@@ -85,9 +84,8 @@ class Queue:
 
 
 def read_queue(tx: Transaction, layer: str | None, limits: Limits, limit: int | None) -> Queue:
-    scheme = read_scheme(tx)
-    chosen = scheme.pick(layer)
-    weighed = weigh(tx, chosen.name, truth_selection(tx, scheme.layer_ids[chosen.name]))
+    weighed = weigh_for_truth(tx, layer)
+    chosen = weighed.layer
     table = doubts_of(tx, weighed, read_truth(tx, chosen.name, weighed=weighed), limits)
     table = table[table["doubts"] > 0]
     # What a rerun cannot settle comes first: open items, then people's stale decisions.
@@ -109,10 +107,9 @@ def read_queue(tx: Transaction, layer: str | None, limits: Limits, limit: int | 
 
 def reasons_of(tx: Transaction, item: str, layer: str | None) -> tuple[str, ...]:
     """Why one item is queued, looked up by index."""
-    scheme, ids = read_scheme(tx), np.array([item_id(tx, item)])
-    name = scheme.pick(layer).name
-    weighed = weigh(tx, name, truth_selection(tx, scheme.layer_ids[name]), items=ids)
-    truth = read_truth(tx, name, items=ids, weighed=weighed)
+    ids = np.array([item_id(tx, item)])
+    weighed = weigh_for_truth(tx, layer, items=ids)
+    truth = read_truth(tx, layer, items=ids, weighed=weighed)
     return Doubt(int(doubts_of(tx, weighed, truth, Limits(), ids)["doubts"].sum())).reasons
 
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from corpusmith.core.errors import StateError, UsageError, choose, listed, quoted
+from corpusmith.core.labels import several
 from corpusmith.corpus.dividing.stock import Stock
 from corpusmith.corpus.releasing.difference import Difference, difference
 from corpusmith.corpus.workflow import Workflow
@@ -72,7 +73,7 @@ class Releases(Workflow):
         from corpusmith.corpus.releasing import editions, freezing, giveaways, official
 
         layers, blind, metrics, formats, fields = (
-            [names] if isinstance(names, str) else list(dict.fromkeys(names))
+            list(dict.fromkeys(several(names)))
             for names in (layers, blind, metrics, formats, fields)
         )
         if not name.strip():

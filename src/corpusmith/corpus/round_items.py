@@ -7,6 +7,7 @@ import numpy as np
 
 from corpusmith.core.arrays import Ints
 from corpusmith.core.errors import StateError, UsageError, counted, quoted, suggestion
+from corpusmith.core.labels import several
 from corpusmith.core.layer import Layer
 from corpusmith.core.resampling import generator
 from corpusmith.formats.cell_text import cell_text
@@ -27,7 +28,7 @@ def conditions(where: Where) -> dict[str, list[str]]:
             for name, value in where.items()
         }
     found: dict[str, list[str]] = {}
-    for pair in [where] if isinstance(where, str) else where:
+    for pair in several(where):
         name, equals, value = pair.partition("=")
         if not equals or not name.strip():
             raise UsageError(f"--where takes FIELD=VALUE, like domain=books, not {quoted(pair)}.")

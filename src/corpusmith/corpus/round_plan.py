@@ -10,6 +10,7 @@ import numpy as np
 
 from corpusmith.core.arrays import Ints, combine
 from corpusmith.core.errors import StateError, UsageError, choose, listed, quoted
+from corpusmith.core.labels import several
 from corpusmith.core.layer import Layer
 from corpusmith.formats.round_sheet import NONE, answer_fields, write_sheet
 from corpusmith.formats.tools.file_names import file_names
@@ -113,8 +114,7 @@ def plan_round(
 
 def _people(tx: Transaction, annotators: Sequence[str]) -> list[Annotator]:
     """The annotators by name, so that the order in which they are given changes nothing."""
-    given = [annotators] if isinstance(annotators, str) else annotators
-    names = [name.strip() for name in given if name.strip()]
+    names = [name.strip() for name in several(annotators) if name.strip()]
     if not names:
         raise UsageError("Name who takes part, as in --annotators a1,a2,a3.")
     known = read_roster(tx).by_name

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corpusmith.core.errors import StateError, UsageError, quoted
+from corpusmith.core.labels import several
 from corpusmith.core.layer import Layer
 from corpusmith.corpus.round_items import Where, choose_items, conditions
 from corpusmith.corpus.round_plan import RoundPlan, plan_round
@@ -68,7 +69,7 @@ class Rounds(Workflow):
             if name in read_rounds(tx):
                 raise StateError(f"There is a round {quoted(name)} already. Choose another name.")
             scheme = read_scheme(tx)
-            chosen = _layers(scheme, [layers] if isinstance(layers, str) else layers)
+            chosen = _layers(scheme, several(layers))
             ids = choose_items(tx, chosen, wanted, open_only=open_only, sample=sample, seed=seed)
             settings = {"sample": sample, "where": wanted, "open": open_only, "seed": seed}
             id = add_round(

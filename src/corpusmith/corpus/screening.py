@@ -28,7 +28,6 @@ def screen_workers(
     seed: int,
 ) -> Screened:
     """Workers answer for their rejected and excluded work too, but nobody is compared with it."""
-    rounds = [rounds] if isinstance(rounds, str) else rounds
     selection = Selection(rounds, excluded=True, rejected=True, as_closed=False)
     found = counted(tx, layer, selection)
     weighed, roster = found.weighed, found.weighed.roster

@@ -11,6 +11,7 @@ import pandas as pd
 from corpusmith import splitting
 from corpusmith.core.arrays import Bools
 from corpusmith.core.errors import StateError, UsageError, counted, quoted
+from corpusmith.core.labels import several
 from corpusmith.corpus.dividing import making
 from corpusmith.corpus.dividing.recipe import Recipe
 from corpusmith.corpus.dividing.stock import NO_TRUTH, Stock, either, listing, tally
@@ -92,9 +93,9 @@ class Splits(Workflow):
             raise UsageError("A split from a field or a file has its own parts. Give no sizes.")
         recipe = Recipe(
             None if given else design,
-            _names(stratify),
-            _names(group),
-            _names(layers),
+            tuple(several(stratify)),
+            tuple(several(group)),
+            tuple(several(layers)),
             from_field=from_field,
             from_file=None if from_file is None else Path(from_file).name,
             **options,
@@ -191,10 +192,6 @@ class Splits(Workflow):
         gone = tally(barred, _placed(known, split))
         notes = (f"Left out, since the split was made: {listing(gone)}.",) * bool(gone)
         return split.over(stock.names[known & ~either(barred)]).to_frame(), notes
-
-
-def _names(names: str | Sequence[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
 
 
 def _placed(known: Bools, split: Split) -> Bools:

@@ -9,14 +9,14 @@ from corpusmith.core.layer import Layer
 from corpusmith.corpus.annotators import summaries
 from corpusmith.store.annotations import count_by_layer
 from corpusmith.store.checks import imported_check_items, read_checks
-from corpusmith.store.counting import weigh
 from corpusmith.store.database import Store
 from corpusmith.store.items import count_items
-from corpusmith.store.milestones import release_names, split_names
+from corpusmith.store.releases import read_releases
 from corpusmith.store.rounds import read_rounds
 from corpusmith.store.scheme import Scheme, read_scheme
+from corpusmith.store.splits import read_splits
 from corpusmith.store.transaction import Transaction
-from corpusmith.store.truth import read_truth, truth_selection
+from corpusmith.store.truth import read_truth, weigh_for_truth
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def status(store: Store) -> Status:
             _layer_status(tx, scheme, layer, *counts.get(scheme.layer_ids[name], (0, 0)))
             for name, layer in scheme.layers.items()
         )
-        items, splits, releases = count_items(tx), split_names(tx), release_names(tx)
+        items, splits, releases = count_items(tx), [*read_splits(tx)], [*read_releases(tx)]
         command, why = _next(items, layers, splits, releases)
         return Status(
             store.name,
@@ -85,7 +85,7 @@ def status(store: Store) -> Status:
 def _layer_status(
     tx: Transaction, scheme: Scheme, layer: Layer, stored: int, size: int
 ) -> LayerStatus:
-    weighed = weigh(tx, layer.name, truth_selection(tx, scheme.layer_ids[layer.name]))
+    weighed = weigh_for_truth(tx, layer.name)
     answered = weighed.counting().item
     truth = read_truth(tx, layer.name, weighed=weighed)
     stale, statuses = truth["stale"].notna(), truth["status"].value_counts()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from corpusmith.core.labels import several
 from corpusmith.corpus import deciding
 from corpusmith.corpus.adjudication import (
     Adjudicated,
@@ -38,7 +39,7 @@ class Truth(Workflow):
         dry_run: bool = False,
     ) -> Adjudicated:
         """Decide every item that has counted answers. Manual decisions stay as they are."""
-        rounds = [rounds] if isinstance(rounds, str) else list(rounds or ())
+        rounds = several(rounds)
         settings = Settings(
             method, rounds, models, ties, seed, min_votes, min_share, iterations, restarts
         )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from corpusmith.core.errors import StateError, counted, listed, quoted
+from corpusmith.core.labels import several
 from corpusmith.corpus.screening import screen_workers
 from corpusmith.corpus.worker_answers import WorkerAnswers, worker_answers
 from corpusmith.corpus.workflow import Workflow
@@ -89,7 +90,7 @@ class Workers(Workflow):
     ) -> WorkersChanged:
         with self._store.writing(f"workers {change}", actor=actor, reason=reason) as tx:
             roster = read_roster(tx)
-            named = {roster.pick(name) for name in ([names] if isinstance(names, str) else names)}
+            named = {roster.pick(name) for name in several(names)}
             people = sorted(named, key=lambda person: person.name)
             due = [person for person in people if person.excluded == (change == "restore")]
             change_annotators(tx, [person.id for person in due], change)

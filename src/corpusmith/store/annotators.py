@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy import select
 
 from corpusmith.core.arrays import Ints, Objects, objects
-from corpusmith.core.errors import StateError, quoted, suggestion
+from corpusmith.core.errors import look_up
 from corpusmith.store.annotations import count_by_annotator
 from corpusmith.store.schema.answers import annotator_changes, annotators
 from corpusmith.store.transaction import Transaction
@@ -30,11 +30,7 @@ class Roster:
     by_name: Mapping[str, Annotator]
 
     def pick(self, name: str) -> Annotator:
-        if name not in self.by_name:
-            raise StateError(
-                f"There is no annotator {quoted(name)}. {suggestion(name, self.by_name)}"
-            )
-        return self.by_name[name]
+        return look_up(self.by_name, name, "annotator")
 
     def merged(self, ids: Ints) -> Ints:
         """Each id, or the id that it was merged into."""

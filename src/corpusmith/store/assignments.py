@@ -76,7 +76,7 @@ def summed_seconds(tx: Transaction) -> dict[int, float]:
     return dict(tx.rows(query))
 
 
-def answered_items(tx: Transaction, round_id: int) -> list[Ints]:
+def answers_of_round(tx: Transaction, round_id: int) -> list[Ints]:
     """The item, annotator and assignment (or 0) of each of a round's answers, counted or not."""
     column = annotations.c
     query = select(column.item_id, column.annotator_id, func.coalesce(column.assignment_id, 0))

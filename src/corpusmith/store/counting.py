@@ -16,6 +16,7 @@ from corpusmith.core.arrays import Bools, Ints, combine, compact, last_of_each, 
 from corpusmith.core.errors import counted as number_of
 from corpusmith.core.errors import listed
 from corpusmith.core.judgements import Judgements
+from corpusmith.core.labels import several
 from corpusmith.core.layer import Layer
 from corpusmith.store.annotations import AnnotationRows, read_annotations
 from corpusmith.store.annotators import Roster, read_roster
@@ -121,8 +122,7 @@ def weigh(
 ) -> Weighed:
     """Decide the fate of each of a layer's answers, or of those to some items."""
     rounds = read_rounds(tx)
-    names = [selection.rounds] if isinstance(selection.rounds, str) else selection.rounds or ()
-    asked = [pick_round(rounds, name) for name in dict.fromkeys(names)]
+    asked = [pick_round(rounds, name) for name in dict.fromkeys(several(selection.rounds))]
     frozen = asked[0].closed_event if len(asked) == 1 and selection.as_closed else None
     scheme = read_scheme(tx, frozen)
     chosen = scheme.pick(layer)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from corpusmith.core.arrays import Ints
+from corpusmith.core.arrays import Ints, mixed
 from corpusmith.store.counting import Weighed
 
 
@@ -23,7 +23,7 @@ def fingerprints(weighed: Weighed, item_ids: Ints) -> Ints:
     item, size = np.searchsorted(wanted, rows.item), len(wanted)
     stored = rows.stored.view(np.uint64)
     total = np.zeros(size, dtype=np.uint64)
-    np.add.at(total, item, _mixed(_mixed(stored) + rows.annotator.astype(np.uint64)))
+    np.add.at(total, item, _hashed(_hashed(stored) + rows.annotator.astype(np.uint64)))
 
     kind, places = weighed.layer.answers, dict[tuple[bool, str], int]()
     uses = [
@@ -58,9 +58,6 @@ def _incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> "sparse.csr
     return sparse.csr_array((np.ones(len(rows), dtype=np.float32), (rows, columns)), shape=shape)
 
 
-def _mixed(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """SplitMix64's finaliser: nearby integers come out unrelated, so sums do not collide."""
-    bits = bits + np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
+def _hashed(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """A step of SplitMix64: nearby integers come out unrelated, so sums do not collide."""
+    return mixed(bits + np.uint64(0x9E3779B97F4A7C15))

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import select
 
-from corpusmith.core.errors import StateError, quoted, suggestion
+from corpusmith.core.errors import StateError, look_up, quoted
 from corpusmith.store.schema.releases import release_files, releases
 from corpusmith.store.transaction import Transaction
 
@@ -29,10 +29,7 @@ def read_releases(tx: Transaction) -> dict[str, StoredRelease]:
 
 
 def pick_release(tx: Transaction, name: str) -> StoredRelease:
-    known = read_releases(tx)
-    if name not in known:
-        raise StateError(f"There is no release {quoted(name)}. {suggestion(name, known)}")
-    return known[name]
+    return look_up(read_releases(tx), name, "release")
 
 
 def add_release(

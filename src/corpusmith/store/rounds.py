@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import select
 
 from corpusmith.core.arrays import Ints
-from corpusmith.core.errors import StateError, quoted, suggestion
+from corpusmith.core.errors import StateError, look_up, quoted
 from corpusmith.core.layer import Layer
 from corpusmith.store.checks import imported_check_items
 from corpusmith.store.history import not_undone
@@ -66,9 +66,7 @@ def read_rounds(tx: Transaction) -> dict[str, Round]:
 
 
 def pick_round(known: Mapping[str, Round], name: str) -> Round:
-    if name not in known:
-        raise StateError(f"There is no round {quoted(name)}. {suggestion(name, known)}")
-    return known[name]
+    return look_up(known, name, "round")
 
 
 def open_round(tx: Transaction, name: str) -> Round:

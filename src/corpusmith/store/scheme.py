@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from corpusmith.core.errors import StateError, UsageError, listed, quoted, suggestion
+from corpusmith.core.errors import StateError, UsageError, listed, look_up
 from corpusmith.core.kinds import Answer
 from corpusmith.core.layer import Layer
 from corpusmith.store.schema.scheme import label_changes, labels, layers
@@ -32,9 +32,7 @@ class Scheme:
             )
         if name is None and len(self.layers) > 1:
             raise UsageError(f"Say which layer with --layer: {listed(self.layers)}.")
-        if name is not None and name not in self.layers:
-            raise StateError(f"There is no layer {quoted(name)}. {suggestion(name, self.layers)}")
-        return self.layers[name or next(iter(self.layers))]
+        return look_up(self.layers, next(iter(self.layers)) if name is None else name, "layer")
 
     def span_layer(self, layer: Layer) -> Layer:
         """The layer whose spans a relation layer links; any other layer is its own."""

@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import func, select
 
 from corpusmith.core.arrays import Ints
-from corpusmith.core.errors import StateError, quoted, suggestion
+from corpusmith.core.errors import StateError, UsageError, listed, look_up
 from corpusmith.store.schema.history import events
 from corpusmith.store.schema.releases import split_items, split_parts, splits
 from corpusmith.store.transaction import Each, Transaction
@@ -51,12 +51,9 @@ def pick_split(tx: Transaction, name: str | None) -> StoredSplit:
     known = read_splits(tx)
     if not known:
         raise StateError("There is no split yet. Make one with `corpusmith split create`.")
-    if name is None and len(known) == 1:
-        (name,) = known
-    if name not in known:
-        cause = "Say which split." if name is None else f"There is no split {quoted(name)}."
-        raise StateError(f"{cause} {suggestion(name or '', known)}")
-    return known[name]
+    if name is None and len(known) > 1:
+        raise UsageError(f"Say which split: {listed(known)}.")
+    return look_up(known, next(iter(known)) if name is None else name, "split")
 
 
 def add_split(tx: Transaction, name: str, settings: Mapping[str, Any]) -> int:

@@ -81,6 +81,13 @@ def truth_selection(tx: Transaction, layer_id: int) -> Selection:
     return Selection(rounds or None, models=bool(settings.get("models")), as_closed=False)
 
 
+def weigh_for_truth(tx: Transaction, layer: str | None, *, items: Ints | None = None) -> Weighed:
+    """`weigh`, where the answers that count are those that the layer's truth rests on."""
+    scheme = read_scheme(tx)
+    name = scheme.pick(layer).name
+    return weigh(tx, name, truth_selection(tx, scheme.layer_ids[name]), items=items)
+
+
 def add_decisions(
     tx: Transaction,
     scheme: Scheme,
@@ -162,8 +169,7 @@ def _stale(
     rests = np.flatnonzero(pd.notna(found["inputs"]))
     if len(rests):
         if weighed is None:
-            selection = truth_selection(tx, scheme.layer_ids[layer.name])
-            weighed = weigh(tx, layer.name, selection, items=items)
+            weighed = weigh_for_truth(tx, layer.name, items=items)
         now = fingerprints(weighed, found["item_id"][rests])
         stale[rests[now != found["inputs"][rests].to_numpy(np.int64)]] = ANSWERS_CHANGED
     if layer.over:

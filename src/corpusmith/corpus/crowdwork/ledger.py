@@ -191,7 +191,7 @@ class Ledger:
     def barred(self, batch: Batch) -> dict[str, str]:
         """Who must not work on a batch, and why: an answer of theirs would not add to the count."""
         own = [entry.stored.id for entry in self.returned if entry.batch == batch]
-        items, annotators, assignments = stored.answered_items(self.tx, self.round_id)
+        items, annotators, assignments = stored.answers_of_round(self.tx, self.round_id)
         asked = [item for hit in self.hits_in(batch) for item in hit.items]
         again = np.isin(items, asked) & ~np.isin(assignments, own)
         people = (self.roster.by_id[id] for id in np.unique(annotators[again]).tolist())

@@ -11,7 +11,7 @@ from corpusmith.core.errors import StateError, UsageError, counted, listed, quot
 from corpusmith.corpus.crowdwork.ledger import Ledger, Returned
 from corpusmith.formats.platforms.review_files import MTURK_LONGEST, Payment
 from corpusmith.planning.money import Money
-from corpusmith.store.assignments import add_bonuses, add_reviews, answered_items
+from corpusmith.store.assignments import add_bonuses, add_reviews, answers_of_round
 
 _MIN_CHECKS = 4
 _LUCK = 0.1  # a shortfall on checks that is likelier than this rejects nobody
@@ -116,7 +116,7 @@ def by_rules(
     Work that breaks a rule is rejected and the rest approved. A platform takes no payment back,
     so doubtful work waits for a person's decision, unless they `approve_rest`.
     """
-    answers = Counter(answered_items(ledger.tx, ledger.round_id)[2].tolist())
+    answers = Counter(answers_of_round(ledger.tx, ledger.round_id)[2].tolist())
 
     def broken(entry: Returned, failing: str | None) -> Iterator[tuple[str, str]]:
         hit, given = ledger.hits.get(entry.stored.hit), answers[entry.stored.id]

@@ -5,12 +5,12 @@ import unicodedata
 import numpy as np
 
 from corpusmith.core.arrays import Ints
-from corpusmith.core.errors import DataError, StateError, listed, quoted
-from corpusmith.core.labels import label_key
+from corpusmith.core.errors import StateError, listed, quoted
 from corpusmith.corpus.importing.run import ImportRun
+from corpusmith.corpus.importing.words import words_in
 from corpusmith.formats.cells import flags_in
 from corpusmith.formats.options import ANNOTATOR_KINDS
-from corpusmith.formats.table import Table, is_blank
+from corpusmith.formats.table import Table
 from corpusmith.store.annotators import (
     Roster,
     add_annotators,
@@ -71,14 +71,7 @@ def _stated_kinds(run: ImportRun, table: Table) -> dict[str, str]:
         return dict.fromkeys(names.values, run.options.annotator_kind)
     if "annotator_kind" not in table:
         return {}
-
-    def parse(cell: object) -> str | None:
-        kind = None if is_blank(cell) else label_key(str(cell))
-        if kind and kind not in ANNOTATOR_KINDS:
-            raise DataError(f"An annotator's kind is one of {listed(ANNOTATOR_KINDS)}, not {kind}.")
-        return kind
-
-    kinds, _ = run.findings.parsed(table, table["annotator_kind"], parse)
+    kinds = words_in(table, "annotator_kind", ANNOTATOR_KINDS, "An annotator's kind", run.findings)
     stated = {name: kind for name, kind in zip(names.cells(), kinds.cells(), strict=True) if kind}
     other = kinds.where(bool) & (names.map(stated.get).cells() != kinds.cells())
     run.findings.bad_rows(

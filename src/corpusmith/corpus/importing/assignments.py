@@ -9,6 +9,7 @@ from corpusmith.core.arrays import Bools, Floats, Ints, combine
 from corpusmith.core.errors import DataError, counted, listed, quoted
 from corpusmith.core.labels import label_key
 from corpusmith.corpus.importing.run import ImportRun
+from corpusmith.corpus.importing.words import words_in
 from corpusmith.formats.cells import flags_in, ids_in, numbers_in
 from corpusmith.formats.table import Column, Table, is_blank
 from corpusmith.store import assignments as stored
@@ -38,7 +39,7 @@ def assignment_ids(
         "submitted": run.findings.parsed(table, table.get("submitted"), _time)[0],
         "seconds": Column.of(np.where(named, seconds.cells(), np.array(None))),
         "reward": _amounts(run, table, "reward"),
-        "status": run.findings.parsed(table, table.get("status"), _status)[0],
+        "status": words_in(table, "status", STATUSES, "An assignment's status", run.findings),
     }
     key = combine(names.codes[rows], hits.codes[rows], annotators[rows], rounds[rows])
     _, first, group = np.unique(key, return_index=True, return_inverse=True)
@@ -182,10 +183,3 @@ def _time(cell: object) -> float | None:
     except ValueError:
         raise DataError(f"{quoted(cell)} is not a time like 2024-03-01T12:30:00Z.") from None
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-
-
-def _status(cell: object) -> str | None:
-    status = None if is_blank(cell) else label_key(str(cell))
-    if status and status not in STATUSES:
-        raise DataError(f"An assignment's status is one of {listed(STATUSES)}, not {quoted(cell)}.")
-    return status

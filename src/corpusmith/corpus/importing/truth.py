@@ -13,15 +13,21 @@ from corpusmith.core.kinds import Answer
 from corpusmith.core.labels import label_key
 from corpusmith.corpus.importing.layers import Placed
 from corpusmith.corpus.importing.run import CONFLICT_ADVICE, ImportRun
+from corpusmith.corpus.importing.words import words_in
 from corpusmith.corpus.queue import suggestions
 from corpusmith.corpus.queue_sheet import suggestion_mark
 from corpusmith.formats.cells import ids_in, numbers_in
 from corpusmith.formats.headers import header_key
 from corpusmith.formats.table import Column, is_blank
 from corpusmith.store.checks import imported_check_items
-from corpusmith.store.counting import weigh
 from corpusmith.store.fingerprints import fingerprints, read_written
-from corpusmith.store.truth import LOOSE_END, Decision, add_decisions, read_truth, truth_selection
+from corpusmith.store.truth import (
+    LOOSE_END,
+    Decision,
+    add_decisions,
+    read_truth,
+    weigh_for_truth,
+)
 
 STATUSES = ("resolved", "open", "excluded")
 
@@ -100,9 +106,7 @@ def _with_taken(run: ImportRun, placed: Placed) -> Placed:
     if not len(rows):
         return placed
     items = placed.items[rows]
-    weighed = weigh(
-        run.tx, layer, truth_selection(run.tx, placed.scheme.layer_ids[layer]), items=items
-    )
+    weighed = weigh_for_truth(run.tx, layer, items=items)
     found = read_truth(run.tx, layer, items=items, automatic_only=True, staleness=False)
     given, people = weighed.counting(), weighed.roster.each("name")
     suggested = dict(zip(found["item_id"], suggestions(found), strict=True))
@@ -138,16 +142,9 @@ def _unfit_suggestion(suggestion: Answer | None, mark: str) -> str | None:
     return "has no suggestion" if suggestion is None else None
 
 
-def _status(cell: object) -> str | None:
-    status = None if is_blank(cell) else label_key(str(cell))
-    if status and status not in STATUSES:
-        raise DataError(f"The status of truth is one of {listed(STATUSES)}, not {quoted(cell)}.")
-    return status
-
-
 def _with_statuses(run: ImportRun, placed: Placed) -> Placed:
     """Each row with the status that it states or implies. An answer settles an open item."""
-    stated, _ = run.findings.parsed(placed.table, placed.table.get("status"), _status)
+    stated = words_in(placed.table, "status", STATUSES, "The status of truth", run.findings)
     answers = placed.table["label"].cells()
     statuses: list[str | None] = []
     for row, (status, answer) in enumerate(zip(stated.cells(), answers, strict=True)):
@@ -171,8 +168,7 @@ def _decisions(run: ImportRun, placed: Placed) -> list[Decision]:
     reasons = ids_in(table, "reason", run.findings, required=False)
     inputs: list[Any] = [None] * len(table)
     if placed.question.decided:
-        selection = truth_selection(run.tx, placed.scheme.layer_ids[placed.layer.name])
-        weighed = weigh(run.tx, placed.layer.name, selection, items=placed.items)
+        weighed = weigh_for_truth(run.tx, placed.layer.name, items=placed.items)
         now = fingerprints(weighed, placed.items).tolist()
         seen = [read_written(cell) for cell in table.get("version").cells()]
         inputs = [it if shown is None else shown for it, shown in zip(now, seen, strict=True)]
