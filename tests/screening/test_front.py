@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from corpusmith import Relation, Span
+from corpusmith import Relation, Span, screening
+from corpusmith.core.errors import DataError
 from corpusmith.screening import screen
 
 HONEST = [f"h{n}" for n in range(6)]
@@ -159,3 +160,19 @@ def test_an_exclusion_on_barely_enough_answers_is_marked_as_a_close_call(data):
     worker = screen(pd.read_csv(data / "dynasent_sst/labels.csv"))["w1467"]
     assert (worker.answers, worker.verdict) == (20, "exclude")
     assert "close call" in worker.reasons[-1]
+
+
+OPPOSED = pd.DataFrame(
+    [(item, who, label) for item in (1, 2, 3) for who, label in (("a", "pos"), ("b", "neg"))],
+    columns=["item", "annotator", "label"],
+)
+
+
+def test_a_check_is_read_in_the_labels_spelling_and_a_blank_one_is_no_check():
+    found = screening.screen(OPPOSED, pd.Series({2: "POS", 1: None}))
+    assert [(found[who].checks_passed, found[who].checks_met) for who in "ab"] == [(1, 1), (0, 1)]
+
+
+def test_checks_whose_ids_are_of_another_type_are_not_ignored():
+    with pytest.raises(DataError, match="text on one side and numbers on the other"):
+        screening.screen(OPPOSED, {"1": "pos"})

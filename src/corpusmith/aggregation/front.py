@@ -1,24 +1,27 @@
 """`aggregate`: check the request, run the method, and say which items stay open."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from corpusmith.aggregation.doubts import Doubt
-from corpusmith.aggregation.known import by_position, with_known, without_checks
+from corpusmith.aggregation.known import (
+    ByItem,
+    by_position,
+    known_answers,
+    with_known,
+    without_checks,
+)
 from corpusmith.aggregation.losses import emptied, loss_notes
 from corpusmith.aggregation.registry import METHODS, Method
 from corpusmith.aggregation.result import Aggregation
 from corpusmith.aggregation.retired import without_retired
 from corpusmith.aggregation.task import Task
-from corpusmith.core.errors import DataError, UsageError, choose, listed, quoted, suggestion
+from corpusmith.core.errors import DataError, UsageError, choose, listed, quoted
 from corpusmith.core.judgements import Judgements
 from corpusmith.core.kinds import SPAN
-from corpusmith.core.labels import label_key
-
-ByItem: TypeAlias = "Mapping[Any, Any] | pd.Series[Any] | None"
 
 
 def aggregate(
@@ -67,12 +70,12 @@ def aggregate(
         if texts is None and answers.layer.kind == "span" and "text" in frame:
             texts = frame.groupby("item")["text"].first()
     layer, fitter = answers.layer, entry.fitter(answers.layer.kind)
-    hidden = _answers(answers, checks)
+    hidden = known_answers(answers, checks)
     if len(hidden) == len(answers.items):
         raise DataError("There are no answers to combine.")
     task = Task(
         answers,
-        _answers(answers, known) | hidden,
+        known_answers(answers, known) | hidden,
         frozenset(hidden),
         by_position(answers, texts),
         {at: SPAN.parse(cell) for at, cell in by_position(answers, spans).items()},
@@ -123,21 +126,3 @@ def _by_row(judgements: Judgements, marked: Judgements | None) -> dict[int, Any]
 
     found = dict(zip(pairs(marked), marked.values[marked.value], strict=True))
     return {row: found[pair] for row, pair in enumerate(pairs(judgements)) if pair in found}
-
-
-def _answers(judgements: Judgements, given: ByItem) -> dict[int, Any]:
-    """Settled answers by position, parsed and spelled as in the scheme."""
-    layer = judgements.layer
-    exact, spelled = set(layer.labels), {label_key(name): name for name in layer.labels}
-
-    def in_scheme(name: str) -> str:
-        found = name if name in exact else spelled.get(label_key(name))
-        if found is None and layer.declared and layer.labels:
-            raise DataError(
-                f"The known answer {quoted(name)} is not among the labels given. "
-                f"{suggestion(name, layer.labels)}"
-            )
-        return found or name
-
-    kind, cells = layer.answers, by_position(judgements, given)
-    return {at: kind.relabel(kind.parse(cell), in_scheme) for at, cell in cells.items()}

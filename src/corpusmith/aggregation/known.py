@@ -2,20 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from corpusmith.aggregation.task import Fit, Support, Task
 from corpusmith.core.arrays import objects
-from corpusmith.core.errors import DataError, quoted
+from corpusmith.core.errors import DataError, quoted, suggestion
 from corpusmith.core.judgements import Judgements
+from corpusmith.core.labels import label_key
+
+ByItem: TypeAlias = "Mapping[Any, Any] | pd.Series[Any] | None"
 
 
-def by_position(
-    judgements: Judgements, given: "Mapping[Any, Any] | pd.Series[Any] | None"
-) -> dict[int, Any]:
+def by_position(judgements: Judgements, given: ByItem) -> dict[int, Any]:
     """What is given by item, by the item's position. Items that nobody answered are dropped."""
     if given is None or not len(given):
         return {}
@@ -29,6 +30,24 @@ def by_position(
     rows = np.flatnonzero((positions >= 0) & pd.notna(cells))
     rows = rows[np.argsort(positions[rows], kind="stable")]
     return dict(zip(positions[rows].tolist(), cells[rows], strict=True))
+
+
+def known_answers(judgements: Judgements, given: ByItem) -> dict[int, Any]:
+    """Settled answers by position, parsed and spelled as in the scheme."""
+    layer = judgements.layer
+    exact, spelled = set(layer.labels), {label_key(name): name for name in layer.labels}
+
+    def in_scheme(name: str) -> str:
+        found = name if name in exact else spelled.get(label_key(name))
+        if found is None and layer.declared and layer.labels:
+            raise DataError(
+                f"The known answer {quoted(name)} is not among the labels given. "
+                f"{suggestion(name, layer.labels)}"
+            )
+        return found or name
+
+    kind, cells = layer.answers, by_position(judgements, given)
+    return {at: kind.relabel(kind.parse(cell), in_scheme) for at, cell in cells.items()}
 
 
 def with_known(task: Task, fit: Fit) -> Fit:

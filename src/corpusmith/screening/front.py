@@ -35,11 +35,13 @@ def screen(
     `checks` gives the right answer to some of the items. Other keywords describe the layer, as
     for `Judgements.from_frame`.
     """
+    # Imported here, so that screening from a store does not load the aggregation methods.
+    from corpusmith.aggregation.known import known_answers
+
     every = Judgements.from_frame(frame, **layer)
-    known = {} if checks is None else dict(checks.items())
-    is_check = np.array([item in known for item in every.items], dtype=bool)
-    parse = every.layer.answers.parse
-    keys = [_Known((parse(known[item]),), tolerance, min_f1) for item in every.items[is_check]]
+    known = known_answers(every, checks)
+    is_check = np.isin(np.arange(len(every.items)), list(known))
+    keys = [_Known((answer,), tolerance, min_f1) for answer in known.values()]
     rows = is_check[every.item]
     check, worker = (np.cumsum(is_check) - 1)[every.item[rows]], every.annotator[rows]
     passed = grade(every.layer, keys, check, every.value[rows], every.values)
