@@ -9,6 +9,8 @@ LAYOUTS = {
     "usual names": {"a.csv": "Task ID,Worker,Answer\ni,ann,x\ni,bob,y\nj,bob,x\nk,ann,y\n"},
     "wide": {"a.csv": "id,ann,bob,gold\ni,x,y,x\nj,,x,x\nk,y,,y\n"},
     "transposed": {"a.csv": "rater,i,j,k\nann,x,,y\nbob,y,x,\n"},
+    "transposed, with more": {"a.csv": "j,i,k,rater,Remarks\n,x,y,ann,\nx,y,,bob,late\n"},
+    "transposed, names last": {"a.csv": "l,i,j,k,rater\n,x,,y,ann\n,y,x,,bob\n"},
     "a file each": {"ann.csv": "id,label\ni,x\nk,y\n", "bob.tsv": "id\tlabel\ni\ty\nj\tx\n"},
     "a folder each": {"ann/a.csv": "id,label\ni,x\nk,y\n", "bob/a.csv": "id,label\ni,y\nj,x\n"},
 }

@@ -65,9 +65,8 @@ def _layout(roles: Roles) -> str:
             _has(roles, "text") or options.texts or spelled_like(table, USUAL_NAMES["item"])
         )
         items = [c for p in options.named("item") if p for c in columns_matching(table, p)]
-        one_each = any(
-            len(column.values) == len(table) for column in list(table.columns.values())[:1]
-        )
+        who = people or spelled_like(table, USUAL_NAMES["annotator"])
+        one_each = len(table[who[0]].values) == len(table)
         fits = one_each and len(table.columns) > 3 and len(items) != 1
         return "transposed" if fits and not (answered or about_items) else "long"
     if options.annotator or options.named("label"):

@@ -18,10 +18,10 @@ from corpusmith.formats.table import Column, Table, is_blank
 from corpusmith.formats.wide_guesses import (
     annotator_columns,
     annotator_like,
-    check_items,
     check_totals,
     id_like,
     is_summary,
+    item_columns,
     marked_annotators,
 )
 
@@ -71,14 +71,13 @@ def read_transposed(roles: Roles) -> Reading:
     roles.allow(("item", "annotator"))
     who = roles.find("annotator")
     who = roles.claim(next(iter(table.columns))) if who is None else who
-    if not (named := _named(roles, "item")):
-        check_items(roles)
-        named = {None: {name: name for name in roles.left}}
-    check_totals(roles, who, [name for own in named.values() for name in own], "transposed")
+    named = _named(roles, "item") or {None: {name: name for name in item_columns(roles)}}
+    items = [name for own in named.values() for name in own]
+    check_totals(roles, who, items, "transposed")
     if not options.layout:
         roles.source.findings.note(
             f"{table.name}: took each row as an annotator, and "
-            f"{counted(len(roles.left), 'column')} as items. --layout says otherwise."
+            f"{counted(len(items), 'column')} as items. --layout says otherwise."
         )
     shared = replace(table, columns={"annotator": who})
     return Reading([_question(roles, shared, "item", layer, own) for layer, own in named.items()])

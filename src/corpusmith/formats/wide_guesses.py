@@ -103,21 +103,28 @@ def check_totals(roles: Roles, captions: Column, names: Sequence[str], layout: s
         roles.source.findings.note(f"{found}, and was taken as {row}.")
 
 
-def check_items(roles: Roles) -> None:
-    """Refuse a transposed table with columns like `age` or `Total`. Items may be such words."""
+def item_columns(roles: Roles) -> list[str]:
+    """The items of a transposed table. A column like `age` or `Total` may be one, or may not."""
+    table, note = roles.table, roles.source.findings.note
     doubtful = [
         name
         for name in roles.left
         if is_total(name) or _ABOUT.fullmatch(name) or _SUMMARY.fullmatch(name.casefold())
     ]
-    if doubtful:
-        found = f"{roles.table.name}: {listed(doubtful)} may be about the annotators"
+    others = (name for name in roles.left if doubtful and name not in doubtful)
+    answers = set().union(*(_vocabulary(table[name]) for name in others))
+    passed = [name for name in doubtful if answers and not answers & _vocabulary(table[name])]
+    if passed:
+        note(f"{table.name}: passed over {listed(passed)}. --column item=NAME names the items.")
+    if unclear := [name for name in doubtful if name not in passed]:
+        found = f"{table.name}: {listed(unclear)} may be about the annotators"
         if not roles.source.options.layout:
             raise DataError(
                 f"{found}. Name the items with --column 'item=PATTERN', or if every column is "
                 "an item, say --layout transposed."
             )
-        roles.source.findings.note(f"{found}, and counted among the items.")
+        note(f"{found}, and counted among the items.")
+    return [name for name in roles.left if name not in passed]
 
 
 def _sharing_answers(roles: Roles) -> list[str]:
