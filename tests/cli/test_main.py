@@ -51,3 +51,24 @@ def test_users_text_is_neither_markup_nor_terminal_commands(cli, write):
     assert "[/bold]:smile:" in shown
     assert "\\x1b[2J" in shown
     assert "\x1b" not in shown + noted
+
+
+def test_what_a_command_writes_goes_under_the_name_given(corpus, write, cli, dump):
+    rows = "".join(f"i{n},{who},{'xy'[n % 2]}\n" for n in range(10) for who in "uvw")
+    write("a.csv", "item,annotator,label\n" + rows)
+    lines = [
+        "layer add topic --kind label --labels x,y",
+        "import annotations a.csv",
+        "layer add-label z",
+        "layer rename-label z zz",
+        "layer merge-labels zz x --into x",
+        "annotators set-kind u crowd",
+        "annotators merge v --into w",
+        "adjudicate --method majority",
+        "split create main --parts train=0.5,test=0.5",
+        "release create v1 --out v1",
+        "layer retire-label y",
+    ]
+    for line in lines:
+        cli(f"{line} --as lead")
+    assert [event[2] for event in dump()["events"]] == ["lead"] * len(lines)

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from corpusmith.aggregation import METHODS
-from corpusmith.cli.options import DEFAULT_DB, Db, Json, LayerName, Rounds, Seed
+from corpusmith.cli.options import DEFAULT_DB, Actor, Db, DryRun, Json, LayerName, Rounds, Seed
 from corpusmith.cli.output import emit
 from corpusmith.corpus.front import Corpus
 from corpusmith.report.adjudication import adjudicated_view
@@ -35,10 +35,9 @@ def adjudicate(
     annotators: Annotated[
         bool, Option("--annotators", help="Show each annotator's reliability.")
     ] = False,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Say what would change, and store nothing.")
-    ] = False,
+    dry_run: DryRun = False,
     seed: Seed = 0,
+    actor: Actor = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
@@ -55,6 +54,7 @@ def adjudicate(
             iterations=iterations,
             restarts=restarts,
             dry_run=dry_run,
+            actor=actor,
         )
     emit(result, partial(adjudicated_view, annotators=annotators), as_json)
 

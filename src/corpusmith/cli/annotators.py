@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from corpusmith.cli.options import DEFAULT_DB, Db, Json, Reason
+from corpusmith.cli.options import DEFAULT_DB, Actor, Db, Json, Reason
 from corpusmith.cli.output import emit
 from corpusmith.core.errors import UsageError
 from corpusmith.corpus.front import Corpus
@@ -24,6 +24,7 @@ def list_annotators(db: Db = DEFAULT_DB, as_json: Json = False) -> None:
 def set_kind(
     names: Annotated[list[str], Argument(metavar="NAME...")],
     kind: Annotated[str, Argument(help="expert, crowd or model.")],
+    actor: Actor = None,
     reason: Reason = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
@@ -33,7 +34,7 @@ def set_kind(
     Example: `corpusmith annotators set-kind tagger-v2 model`
     """
     with Corpus.open(db) as corpus:
-        corpus.annotators.set_kind(names, kind, reason=reason)
+        corpus.annotators.set_kind(names, kind, actor=actor, reason=reason)
     result = {"annotators": names, "kind": kind}
     emit(result, lambda _: [f"Now of kind {kind}: {', '.join(names)}."], as_json)
 
@@ -44,6 +45,7 @@ def merge(
     into: Annotated[
         str | None, Option(metavar="NAME", help="The id to keep; by default the last one named.")
     ] = None,
+    actor: Actor = None,
     reason: Reason = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
@@ -55,5 +57,5 @@ def merge(
     if into is None and len(names) < 2:
         raise UsageError("Say which annotator they become, with --into NAME.")
     with Corpus.open(db) as corpus:
-        merged = corpus.annotators.merge(names, into or names[-1], reason=reason)
+        merged = corpus.annotators.merge(names, into or names[-1], actor=actor, reason=reason)
     emit(merged, lambda _: [f"Merged {', '.join(merged.merged)} into {merged.into}."], as_json)

@@ -38,16 +38,22 @@ def promote(
     ] = "any",
     count: Annotated[
         int | None,
-        Option(metavar="N", min=1, help=f"How many to draw if none is named; {DEFAULT_COUNT}."),
+        Option(
+            metavar="N",
+            min=1,
+            help=f"How many to draw if none is named; by default {DEFAULT_COUNT}.",
+        ),
     ] = None,
     min_answers: Annotated[
         int, Option(metavar="N", min=1, help="The fewest answers that make an item unanimous.")
     ] = 2,
     tolerance: Annotated[
-        float | None, Option(help="Accept numbers this far off, or ordinal labels so many steps.")
+        float | None,
+        Option(metavar="X", help="Accept numbers this far off, or ordinal labels so many steps."),
     ] = None,
     min_f1: Annotated[
-        float | None, Option(help="Accept spans, relations or label sets with this F1.")
+        float | None,
+        Option(metavar="X", help="Accept spans, relations or label sets with this F1."),
     ] = None,
     seed: Seed = 0,
     actor: Actor = None,

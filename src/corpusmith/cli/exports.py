@@ -1,21 +1,19 @@
 """`export`."""
 
-from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Option, Typer
 
-from corpusmith.cli.options import DEFAULT_DB, Db, Json, LayerName, Rounds
+from corpusmith.cli.options import DEFAULT_DB, Db, Json, LayerName, OutFile, Rounds
 from corpusmith.cli.output import emit
 from corpusmith.cli.splits import export_split
-from corpusmith.core.errors import choose
+from corpusmith.core.errors import UsageError, choose
 from corpusmith.corpus.front import Corpus
 from corpusmith.formats.registry import OUTPUT_FORMATS, WIDE
 from corpusmith.report.transfers import exported_view
 
 app = Typer()
 
-Out = Annotated[Path, Argument(help="The file to write. Its extension gives the format.")]
 Format = Annotated[str | None, Option("--format", metavar="FORMAT", help=", ".join(OUTPUT_FORMATS))]
 Spreadsheet = Annotated[
     bool, Option("--spreadsheet", help="Keep the cells of a CSV file from being run as formulas.")
@@ -25,7 +23,7 @@ Texts = Annotated[bool, Option("--texts", help="Put the item's texts on each row
 
 @app.command()
 def items(
-    out: Out,
+    out: OutFile,
     format: Format = None,
     spreadsheet: Spreadsheet = False,
     db: Db = DEFAULT_DB,
@@ -42,7 +40,7 @@ def items(
 
 @app.command()
 def annotations(
-    out: Out,
+    out: OutFile,
     layer: LayerName = None,
     rounds: Rounds = None,
     counted: Annotated[bool, Option("--counted", help="Only the answers that count.")] = False,
@@ -59,6 +57,8 @@ def annotations(
 
     Example: `corpusmith export annotations answers.jsonl --layer sentiment`
     """
+    if layout == "wide" and format not in (None, WIDE):
+        raise UsageError("With --layout wide, the extension gives the format. Leave out --format.")
     format = choose({"long": format, "wide": WIDE}, layout, "--layout")
     with Corpus.open(db) as corpus:
         result = corpus.exports.annotations(
@@ -75,7 +75,7 @@ def annotations(
 
 @app.command()
 def checks(
-    out: Out,
+    out: OutFile,
     layer: LayerName = None,
     format: Format = None,
     spreadsheet: Spreadsheet = False,
@@ -93,7 +93,7 @@ def checks(
 
 @app.command()
 def truth(
-    out: Out,
+    out: OutFile,
     layer: LayerName = None,
     soft: Annotated[bool, Option("--soft", help="Add each label's probability.")] = False,
     texts: Texts = False,

@@ -1,11 +1,11 @@
 """`hits`."""
 
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from corpusmith.cli.options import DEFAULT_DB, Actor, Db, Json, Reason, Seed
+from corpusmith.cli.options import DEFAULT_DB, Actor, Db, DryRun, Json, Reason, Seed, option
 from corpusmith.cli.output import emit
 from corpusmith.corpus.front import Corpus
 from corpusmith.report import hits as views
@@ -13,32 +13,23 @@ from corpusmith.report import hits as views
 app = Typer()
 
 
-def _flag(name: str, help: str) -> Any:
-    return Option(name, help=help)
-
-
-def _value(name: str, metavar: str, help: str) -> Any:
-    return Option(name, metavar=metavar, help=help, show_default=False)
-
-
 Round = Annotated[str, Argument(metavar="ROUND", help="The round.")]
 OnlyRound = Annotated[
     str | None, Argument(metavar="[ROUND]", help="The round, if there are several.")
 ]
-Size = Annotated[int | None, _value("--size", "N", "Items in a HIT, besides checks. At first 10.")]
-Checks = Annotated[int | None, _value("--checks", "N", "Checks in a HIT. At first 2.")]
+Size = Annotated[int | None, option("--size", "N", "Items in a HIT, besides checks. At first 10.")]
+Checks = Annotated[int | None, option("--checks", "N", "Checks in a HIT. At first 2.")]
 Answers = Annotated[
-    int | None, _value("--answers", "N", "Answers for each item: the round's, or 3.")
+    int | None, option("--answers", "N", "Answers for each item: the round's, or 3.")
 ]
-Reward = Annotated[str | None, _value("--reward", "AMOUNT", "The pay for a HIT, like 0.20.")]
-Minutes = Annotated[float | None, _value("--minutes", "M", "How long a HIT takes.")]
+Reward = Annotated[str | None, option("--reward", "AMOUNT", "The pay for a HIT, like 0.20.")]
+Minutes = Annotated[float | None, option("--minutes", "M", "How long a HIT takes.")]
 Platform = Annotated[
-    str | None, _value("--platform", "P", "mturk, turkle, prolific or label-studio.")
+    str | None, option("--platform", "NAME", "mturk, turkle, prolific or label-studio.")
 ]
 Fee = Annotated[
-    float | None, _value("--fee", "SHARE", "The platform's fee, if not MTurk's or none.")
+    float | None, option("--fee", "SHARE", "The platform's fee, if not MTurk's or none.")
 ]
-DryRun = Annotated[bool, _flag("--dry-run", "Show the plan and its cost, and store nothing.")]
 
 _TERMS = ("size", "checks", "answers", "reward", "minutes", "platform", "fee")
 
@@ -74,7 +65,7 @@ def export(
     round: Round,
     out: Annotated[str, Argument(metavar="OUT", help="A folder, or the batch file's name.")],
     platform: Platform = None,
-    batch: Annotated[int | None, _value("--batch", "N", "This batch, even if it went out.")] = None,
+    batch: Annotated[int | None, option("--batch", "N", "This batch, even if it went out.")] = None,
     actor: Actor = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
@@ -91,7 +82,7 @@ def export(
 @app.command()
 def status(
     round: OnlyRound = None,
-    every_worker: Annotated[bool, _flag("--all", "List every worker.")] = False,
+    every_worker: Annotated[bool, Option("--all", help="List every worker.")] = False,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
@@ -105,35 +96,37 @@ def status(
 def review(
     round: OnlyRound = None,
     approve: Annotated[
-        list[str] | None, _value("--approve", "ID", "An assignment, or a worker. Repeatable.")
+        list[str] | None, option("--approve", "ID", "An assignment, or a worker. Repeatable.")
     ] = None,
     reject: Annotated[
-        list[str] | None, _value("--reject", "ID", "An assignment, or a worker. Repeatable.")
+        list[str] | None, option("--reject", "ID", "An assignment, or a worker. Repeatable.")
     ] = None,
-    reason: Annotated[str | None, _value("--reason", "TEXT", "Why; the worker reads it.")] = None,
+    reason: Annotated[str | None, option("--reason", "TEXT", "Why; the worker reads it.")] = None,
     approve_rest: Annotated[
-        bool, _flag("--approve-rest", "Approve all that is not rejected, doubtful work too.")
+        bool, Option("--approve-rest", help="Approve all that is not rejected, doubtful work too.")
     ] = False,
     reject_excluded: Annotated[
-        bool, _flag("--reject-excluded", "Reject the work of excluded workers.")
+        bool, Option("--reject-excluded", help="Reject the work of excluded workers.")
     ] = False,
     reject_incomplete: Annotated[
-        bool, _flag("--reject-incomplete", "Reject assignments with unanswered questions.")
+        bool, Option("--reject-incomplete", help="Reject assignments with unanswered questions.")
     ] = False,
     min_check_accuracy: Annotated[
         float | None,
-        _value("--min-check-accuracy", "SHARE", "Reject workers who are clearly below this."),
+        option("--min-check-accuracy", "SHARE", "Reject workers who are clearly below this."),
     ] = None,
     min_seconds: Annotated[
-        float | None, _value("--min-seconds", "S", "Reject assignments done faster.")
+        float | None, option("--min-seconds", "S", "Reject assignments done faster.")
     ] = None,
-    bonus: Annotated[str, _value("--bonus", "AMOUNT", "A bonus for each one approved now.")] = "0",
-    platform: Annotated[str | None, _value("--platform", "P", "mturk or prolific.")] = None,
-    out: Annotated[str | None, _value("--out", "DIR", "Where the platform's files go.")] = None,
+    bonus: Annotated[str, option("--bonus", "AMOUNT", "A bonus for each one approved now.")] = "0",
+    platform: Annotated[str | None, option("--platform", "NAME", "mturk or prolific.")] = None,
+    out: Annotated[str | None, option("--out", "DIR", "Where the platform's files go.")] = None,
     submissions: Annotated[
-        str | None, _value("--submissions", "FILE", "Prolific's export, for submission ids.")
+        str | None, option("--submissions", "FILE", "Prolific's export, for submission ids.")
     ] = None,
-    apply: Annotated[bool, _flag("--apply", "Store the verdicts, and write the files.")] = False,
+    apply: Annotated[
+        bool, Option("--apply", help="Store the verdicts, and write the files.")
+    ] = False,
     actor: Actor = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
@@ -172,11 +165,15 @@ def review(
 def top_up(
     round: Round,
     uncertain: Annotated[
-        bool, _flag("--uncertain", "Ask for more only where the truth is still uncertain.")
+        bool, Option("--uncertain", help="Ask for more only where the truth is still uncertain.")
     ] = False,
-    below: Annotated[float, _flag("--below", "With --uncertain: the confidence to reach.")] = 0.8,
-    extra: Annotated[int, _flag("--extra", "With --uncertain: answers to add to each.")] = 1,
-    max_answers: Annotated[int, _flag("--max-answers", "With --uncertain: when to stop.")] = 9,
+    below: Annotated[
+        float, option("--below", "X", "With --uncertain: the confidence to reach.")
+    ] = 0.8,
+    extra: Annotated[int, option("--extra", "N", "With --uncertain: answers to add to each.")] = 1,
+    max_answers: Annotated[
+        int, option("--max-answers", "N", "With --uncertain: when to stop.")
+    ] = 9,
     size: Size = None,
     checks: Checks = None,
     answers: Answers = None,
@@ -214,7 +211,7 @@ def top_up(
 
 @app.command()
 def cancel(
-    batch: Annotated[int, _value("--batch", "N", "The batch's number.")],
+    batch: Annotated[int, option("--batch", "N", "The batch's number.")],
     round: OnlyRound = None,
     actor: Actor = None,
     reason: Reason = None,
@@ -231,9 +228,11 @@ def cancel(
 def simulate(
     batch: Annotated[str, Argument(metavar="BATCH", help="What `hits export` wrote.")],
     out: Annotated[str, Argument(metavar="OUT", help="The results file to write.")],
-    truth: Annotated[str, _value("--truth", "FILE", "The right label of each item.")],
-    workers: Annotated[int, _flag("--workers", "How many workers, none of them barred.")] = 64,
-    bad: Annotated[int, _flag("--bad", "How many of the crowd's first workers are bad.")] = 4,
+    truth: Annotated[str, option("--truth", "FILE", "The right label of each item.")],
+    workers: Annotated[
+        int, option("--workers", "N", "How many workers, none of them barred.")
+    ] = 64,
+    bad: Annotated[int, option("--bad", "N", "How many of the crowd's first workers are bad.")] = 4,
     seed: Seed = 0,
     db: Db = DEFAULT_DB,
     as_json: Json = False,

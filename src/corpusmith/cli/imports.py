@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Typer
 
-from corpusmith.cli.options import DEFAULT_DB, Actor, Db, Json, Reason
+from corpusmith.cli.options import DEFAULT_DB, Actor, Db, DryRun, Json, Reason
 from corpusmith.cli.output import emit
 from corpusmith.cli.reading import ANNOTATIONS, ANSWERS, FILE, reads_files
 from corpusmith.corpus.front import Corpus
@@ -14,7 +14,6 @@ from corpusmith.report.transfers import imported_view, imports_view, undone_view
 app = Typer()
 
 Files = Annotated[list[str], Argument(metavar="FILE...", help="The files; - is standard input.")]
-DryRun = Annotated[bool, Option("--dry-run", help="Check and count, and write nothing.")]
 
 _PER_ITEM = (*ANSWERS, "on_conflict", "texts", "fields", "on")
 

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from corpusmith.cli.options import DEFAULT_DB, Db, Json, LayerName, Reason, comma_list
+from corpusmith.cli.options import DEFAULT_DB, Actor, Db, Json, LayerName, Reason, comma_list
 from corpusmith.cli.output import emit
-from corpusmith.core.errors import UsageError
+from corpusmith.core.errors import UsageError, counted
 from corpusmith.core.kinds import KINDS
 from corpusmith.corpus.front import Corpus
 from corpusmith.report.scheme import change_view, layer_view, layers_view
@@ -19,7 +19,9 @@ def _layer_and(names: list[str], count: int, layer: str | None) -> tuple[str | N
     if len(names) == count + 1 and layer is None:
         return names[0], names[1:]
     if len(names) != count:
-        raise UsageError(f"Give the layer, if there are several, and then {count} label(s).")
+        raise UsageError(
+            f"Give the layer, if there are several, and then {counted(count, 'label')}."
+        )
     return layer, names
 
 
@@ -28,7 +30,8 @@ def add(
     name: Annotated[str, Argument(help="What the layer is called.")],
     kind: Annotated[str, Option("--kind", metavar="KIND", help=", ".join(KINDS) + ".")],
     labels: Annotated[
-        str | None, Option(metavar="A,B,C", help="The labels allowed; if ordinal, low to high.")
+        str | None,
+        Option(metavar="A,B,C", help="The labels allowed; for an ordinal scale, low to high."),
     ] = None,
     scale: Annotated[
         str | None,
@@ -37,7 +40,7 @@ def add(
         ),
     ] = None,
     on: Annotated[
-        str | None, Option(metavar="TEXT", help="The text that spans point into.")
+        str | None, Option(metavar="TEXT", help="The named text that spans point into.")
     ] = None,
     over: Annotated[
         str | None, Option(metavar="LAYER", help="The span layer that relations link.")
@@ -45,6 +48,7 @@ def add(
     question: Annotated[
         str | None, Option(metavar="TEXT", help="The question as annotators see it.")
     ] = None,
+    actor: Actor = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
@@ -54,7 +58,14 @@ def add(
     """
     with Corpus.open(db) as corpus:
         layer = corpus.layers.add(
-            name, kind, labels=comma_list(labels), scale=scale, on=on, over=over, question=question
+            name,
+            kind,
+            labels=comma_list(labels),
+            scale=scale,
+            on=on,
+            over=over,
+            question=question,
+            actor=actor,
         )
     emit(layer, lambda layer: layers_view([layer]), as_json)
 
@@ -74,6 +85,8 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Show a layer's labels, their use and their former names."""
+    if name and layer and name != layer:
+        raise UsageError("Name one layer: as the argument or with --layer, not both.")
     with Corpus.open(db) as corpus:
         emit(corpus.layers.show(name or layer), layer_view, as_json)
 
@@ -84,6 +97,7 @@ def add_label(
     before: Annotated[str | None, Option(metavar="LABEL", help="Put it before this one.")] = None,
     after: Annotated[str | None, Option(metavar="LABEL", help="Put it after this one.")] = None,
     layer: LayerName = None,
+    actor: Actor = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
@@ -93,7 +107,7 @@ def add_label(
     """
     layer, (label,) = _layer_and(names, 1, layer)
     with Corpus.open(db) as corpus:
-        change = corpus.layers.add_label(layer, label, before=before, after=after)
+        change = corpus.layers.add_label(layer, label, before=before, after=after, actor=actor)
     emit(change, change_view, as_json)
 
 
@@ -101,6 +115,7 @@ def add_label(
 def retire_label(
     names: Annotated[list[str], Argument(metavar="[LAYER] LABEL")],
     layer: LayerName = None,
+    actor: Actor = None,
     reason: Reason = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
@@ -108,13 +123,18 @@ def retire_label(
     """Refuse a label from now on. Answers keep it; truth and checks that use it go stale."""
     layer, (label,) = _layer_and(names, 1, layer)
     with Corpus.open(db) as corpus:
-        emit(corpus.layers.retire_label(layer, label, reason=reason), change_view, as_json)
+        emit(
+            corpus.layers.retire_label(layer, label, actor=actor, reason=reason),
+            change_view,
+            as_json,
+        )
 
 
 @app.command()
 def rename_label(
     names: Annotated[list[str], Argument(metavar="[LAYER] OLD NEW")],
     layer: LayerName = None,
+    actor: Actor = None,
     reason: Reason = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
@@ -122,7 +142,11 @@ def rename_label(
     """Give a label another name. Closed rounds and releases keep the old one."""
     layer, (old, new) = _layer_and(names, 2, layer)
     with Corpus.open(db) as corpus:
-        emit(corpus.layers.rename_label(layer, old, new, reason=reason), change_view, as_json)
+        emit(
+            corpus.layers.rename_label(layer, old, new, actor=actor, reason=reason),
+            change_view,
+            as_json,
+        )
 
 
 @app.command()
@@ -130,6 +154,7 @@ def merge_labels(
     names: Annotated[list[str], Argument(metavar="[LAYER] LABEL...")],
     into: Annotated[str, Option(metavar="LABEL", help="The label they become, old or new.")],
     layer: LayerName = None,
+    actor: Actor = None,
     reason: Reason = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
@@ -145,4 +170,8 @@ def merge_labels(
             layer, names = names[0], names[1:]
         known = corpus.layers.get(layer).labels
         labels = [n for name in names for n in ([name] if name in known else comma_list(name))]
-        emit(corpus.layers.merge_labels(layer, labels, into, reason=reason), change_view, as_json)
+        emit(
+            corpus.layers.merge_labels(layer, labels, into, actor=actor, reason=reason),
+            change_view,
+            as_json,
+        )

@@ -1,9 +1,9 @@
 """The options that many commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 DEFAULT_DB = "corpus.db"
 
@@ -16,16 +16,24 @@ LayerName = Annotated[
 ]
 Rounds = Annotated[
     list[str] | None,
-    Option("--round", metavar="NAME", help="Only this round; repeatable. A pilot must be named."),
+    Option("--round", metavar="NAME", help="Only this round. A pilot must be named. Repeatable."),
 ]
 Seed = Annotated[int, Option("--seed", min=0, help="The seed of whatever is random.")]
 Confidence = Annotated[float, Option("--confidence", help="The level of the intervals.")]
 Actor = Annotated[
-    str | None, Option("--as", metavar="NAME", help="Who is deciding; by default, your login.")
+    str | None,
+    Option("--as", metavar="NAME", help="Your name, for the record; by default your login."),
 ]
 Reason = Annotated[str | None, Option("--reason", metavar="TEXT", help="Why, for the record.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Show what would happen, and store nothing.")]
+OutFile = Annotated[Path, Argument(help="The file to write. Its extension gives the format.")]
 Markdown = Annotated[bool, Option("--markdown", help="Print Markdown.")]
 Latex = Annotated[bool, Option("--latex", help="Print LaTeX tables, for booktabs.")]
+
+
+def option(flag: str, metavar: str | None, help: str, panel: str | None = None) -> Any:
+    """`Option`, short enough for a command that has many."""
+    return Option(flag, metavar=metavar, help=help, rich_help_panel=panel)
 
 
 def _plot_file(path: Path | None) -> Path | None:

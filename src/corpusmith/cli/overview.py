@@ -37,7 +37,9 @@ def describe(
     by: Annotated[
         str | None, Option(metavar="field:NAME", help="Also for each value of a metadata field.")
     ] = None,
-    top: Annotated[int, Option(min=0, help="How many of the commonest words to show.")] = 15,
+    top: Annotated[
+        int, Option(metavar="N", min=0, help="How many of the commonest words to show.")
+    ] = 15,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from typer import Option, Typer
 
-from corpusmith.cli.exports import Out
-from corpusmith.cli.options import DEFAULT_DB, Db, Json, LayerName
+from corpusmith.cli.options import DEFAULT_DB, Db, Json, LayerName, OutFile
 from corpusmith.cli.output import emit
 from corpusmith.corpus.front import Corpus
 from corpusmith.corpus.queue import LOW_CONFIDENCE
@@ -20,7 +19,7 @@ Limit = Annotated[int | None, Option(metavar="N", min=1, help="Only the N most d
 Below = Annotated[float, Option(metavar="X", help="Queue what has a lower confidence than this.")]
 MinAnswers = Annotated[
     int | None,
-    Option(metavar="N", min=1, help="Queue what has fewer answers. Default: the round's, or 2."),
+    Option(metavar="N", min=1, help="Queue what has fewer; by default the round's, or 2."),
 ]
 
 
@@ -45,7 +44,7 @@ def list_queue(
 
 @app.command()
 def export(
-    out: Out,
+    out: OutFile,
     layer: LayerName = None,
     limit: Limit = None,
     below: Below = LOW_CONFIDENCE,

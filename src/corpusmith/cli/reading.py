@@ -5,21 +5,18 @@ import inspect
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from typer import Option
-
-from corpusmith.cli.options import comma_list
+from corpusmith.cli.options import comma_list, option
 from corpusmith.formats.options import ReadOptions, column_roles
 
 _PANEL = "Reading files"
 
 
 def _one(flag: str, metavar: str, help: str) -> Any:
-    return Annotated[str | None, Option(flag, metavar=metavar, help=help, rich_help_panel=_PANEL)]
+    return Annotated[str | None, option(flag, metavar, help, _PANEL)]
 
 
 def _many(flag: str, metavar: str, help: str) -> Any:
-    option = Option(flag, metavar=metavar, help=f"{help} Repeatable.", rich_help_panel=_PANEL)
-    return Annotated[list[str] | None, option]
+    return Annotated[list[str] | None, option(flag, metavar, f"{help} Repeatable.", _PANEL)]
 
 
 _OPTIONS = {

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from corpusmith.cli.options import DEFAULT_DB, Db, Json, comma_list
+from corpusmith.cli.options import DEFAULT_DB, Actor, Db, Json, comma_list, option
 from corpusmith.cli.output import emit
 from corpusmith.core.errors import DataError, UsageError, counted, quoted
 from corpusmith.corpus.front import Corpus
@@ -29,12 +29,8 @@ app = Typer()
 _HOLDS, _METRIC = "What the folder holds", "The official metric"
 
 
-def _many(flag: str, metavar: str, help: str, panel: str | None = _HOLDS) -> Any:
-    return Option(flag, metavar=metavar, help=f"{help} Repeatable.", rich_help_panel=panel)
-
-
-def _flag(flag: str, help: str, panel: str | None = _HOLDS) -> Any:
-    return Option(flag, help=help, rich_help_panel=panel)
+def _many(flag: str, metavar: str, help: str, panel: str = _HOLDS) -> Any:
+    return option(flag, metavar, f"{help} Repeatable.", panel)
 
 
 @app.command()
@@ -51,16 +47,23 @@ def create(
         list[str] | None,
         _many("--blind", "PART", "Withhold this part's truth, shuffle it and make its ids opaque."),
     ] = None,
-    keep_ids: Annotated[bool, _flag("--keep-ids", "Keep the real ids in blind parts.")] = False,
+    keep_ids: Annotated[
+        bool, option("--keep-ids", None, "Keep the real ids in blind parts.", _HOLDS)
+    ] = False,
     formats: Annotated[
         list[str] | None, _many("--format", "FORMAT", f"{', '.join(FORMATS)}; by default jsonl.")
     ] = None,
     fields: Annotated[
         list[str] | None, _many("--field", "NAME", "A metadata field to publish; by default none.")
     ] = None,
-    soft: Annotated[bool, _flag("--soft", "Add each label's share of the answers.")] = False,
+    soft: Annotated[
+        bool, option("--soft", None, "Add each label's share of the answers.", _HOLDS)
+    ] = False,
     annotations: Annotated[
-        bool, _flag("--annotations", "Add the raw answers, with annotators under pseudonyms.")
+        bool,
+        option(
+            "--annotations", None, "Add the raw answers, with annotators under pseudonyms.", _HOLDS
+        ),
     ] = False,
     card: Annotated[
         list[str] | None,
@@ -72,16 +75,20 @@ def create(
     ] = None,
     positive: Annotated[
         str | None,
-        _flag("--positive", "The label that precision, recall and f1 are about.", _METRIC),
+        option(
+            "--positive", "LABEL", "The label that precision, recall and f1 are about.", _METRIC
+        ),
     ] = None,
     ignore: Annotated[
         list[str] | None, _many("--ignore", "A,B", "Labels to leave out of the averages.", _METRIC)
     ] = None,
-    beta: Annotated[float | None, _flag("--beta", "The beta of F-beta.", _METRIC)] = None,
+    beta: Annotated[float | None, option("--beta", "X", "The beta of F-beta.", _METRIC)] = None,
     overlap: Annotated[
-        float, _flag("--overlap", "The share that relaxed span matches must exceed.", _METRIC)
+        float,
+        option("--overlap", "SHARE", "The share that relaxed span matches must exceed.", _METRIC),
     ] = DEFAULT_OVERLAP,
-    allow_stale: Annotated[bool, _flag("--allow-stale", "Release stale truth too.", None)] = False,
+    allow_stale: Annotated[bool, Option("--allow-stale", help="Release stale truth too.")] = False,
+    actor: Actor = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
@@ -112,6 +119,7 @@ def create(
             annotations=annotations,
             about=about,
             allow_stale=allow_stale,
+            actor=actor,
         )
     emit(result, written_view, as_json)
 

@@ -27,14 +27,14 @@ def create(
     ] = False,
     layers: Annotated[
         list[str] | None,
-        Option("--layer", metavar="NAME", help="Ask only this layer; repeatable."),
+        Option("--layer", metavar="NAME", help="Ask only this layer. Repeatable."),
     ] = None,
     sample: Annotated[
         int | None, Option(metavar="N", min=1, help="Draw this many items at random.")
     ] = None,
     where: Annotated[
         list[str] | None,
-        Option(metavar="FIELD=VALUE", help="Only items with this value; repeatable."),
+        Option(metavar="FIELD=VALUE", help="Only items with this value. Repeatable."),
     ] = None,
     open_only: Annotated[
         bool, Option("--open", help="Only items whose truth is missing, open or stale.")

@@ -2,11 +2,22 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from corpusmith.cli.options import DEFAULT_DB, Db, Json, Latex, Markdown, Seed
+from corpusmith.cli.options import (
+    DEFAULT_DB,
+    Actor,
+    Db,
+    DryRun,
+    Json,
+    Latex,
+    Markdown,
+    OutFile,
+    Seed,
+    option,
+)
 from corpusmith.cli.output import emit
 from corpusmith.cli.reading import FILE, reads_files
 from corpusmith.corpus.front import Corpus
@@ -23,11 +34,6 @@ app = Typer()
 _SIZES, _BALANCE, _GIVEN = "Parts and folds", "Balance and leaks", "A split that is not random"
 
 Name = Annotated[str | None, Argument(help="The split, if there are several.")]
-DryRun = Annotated[bool, Option("--dry-run", help="Show the result, and keep nothing.")]
-
-
-def _option(flag: str, panel: str, help: str, metavar: str | None = None) -> Any:
-    return Option(flag, metavar=metavar, help=help, rich_help_panel=panel)
 
 
 @app.command()
@@ -36,79 +42,81 @@ def create(
     name: Annotated[str, Argument(help="What the split is called.")],
     parts: Annotated[
         str | None,
-        _option(
+        option(
             "--parts",
-            _SIZES,
+            "NAME=SIZE,...",
             "Shares that sum to 1, or whole counts; one size may be rest. By default "
             "train=0.8,dev=0.1,test=0.1.",
-            "NAME=SIZE,...",
+            _SIZES,
         ),
     ] = None,
-    folds: Annotated[int | None, _option("--folds", _SIZES, "Make K folds.", "K")] = None,
-    repeats: Annotated[int, _option("--repeats", _SIZES, "Draw the folds R times.", "R")] = 1,
+    folds: Annotated[int | None, option("--folds", "K", "Make K folds.", _SIZES)] = None,
+    repeats: Annotated[int, option("--repeats", "R", "Draw the folds R times.", _SIZES)] = 1,
     holdout: Annotated[
         float | None,
-        _option("--holdout", _SIZES, "The share or count of a test part beside the folds.", "SIZE"),
+        option("--holdout", "SIZE", "The share or count of a test part beside the folds.", _SIZES),
     ] = None,
     leave_one_out: Annotated[
-        bool, _option("--leave-one-out", _SIZES, "Make a fold of each item, or each group.")
+        bool, option("--leave-one-out", None, "Make a fold of each item, or each group.", _SIZES)
     ] = False,
     stratify: Annotated[
         list[str] | None,
-        _option("--stratify", _BALANCE, "Keep this in proportion; repeatable.", "LAYER|field:NAME"),
+        option("--stratify", "LAYER|field:NAME", "Keep this in proportion. Repeatable.", _BALANCE),
     ] = None,
     bins: Annotated[
-        int, _option("--bins", _BALANCE, "How many quantile bins numbers are stratified in.", "N")
+        int, option("--bins", "N", "How many quantile bins numbers are stratified in.", _BALANCE)
     ] = DEFAULT_BINS,
     group: Annotated[
         list[str] | None,
-        _option(
+        option(
             "--group",
-            _BALANCE,
-            "Keep equal values of a field or text together; repeatable.",
             "FIELD",
+            "Keep equal values of a field or text together. Repeatable.",
+            _BALANCE,
         ),
     ] = None,
     near: Annotated[
-        bool, _option("--group-near-duplicates", _BALANCE, "Keep near-duplicates together too.")
+        bool,
+        option("--group-near-duplicates", None, "Keep near-duplicates together too.", _BALANCE),
     ] = False,
     similarity: Annotated[
         float,
-        _option(
+        option(
             "--similarity",
-            _BALANCE,
-            "The share of 4-grams that near-duplicates have in common.",
             "SHARE",
+            "The share of 4-grams that near-duplicates have in common.",
+            _BALANCE,
         ),
     ] = DEFAULT_SIMILARITY,
     by_time: Annotated[
         str | None,
-        _option(
-            "--by-time", _GIVEN, "Cut the parts in order of this field, earliest first.", "FIELD"
+        option(
+            "--by-time", "FIELD", "Cut the parts in order of this field, earliest first.", _GIVEN
         ),
     ] = None,
     time_format: Annotated[
         str | None,
-        _option("--time-format", _GIVEN, "Its form, if not ISO 8601: %d/%m/%Y, say.", "FORM"),
+        option("--time-format", "FORM", "Its form, if not ISO 8601: %d/%m/%Y, say.", _GIVEN),
     ] = None,
     from_field: Annotated[
         str | None,
-        _option("--from-field", _GIVEN, "Take each item's part from this field.", "FIELD"),
+        option("--from-field", "FIELD", "Take each item's part from this field.", _GIVEN),
     ] = None,
     from_file: Annotated[
         Path | None,
-        _option("--from-file", _GIVEN, "Take it from a table of item and part.", "FILE"),
+        option("--from-file", "FILE", "Take it from a table of item and part.", _GIVEN),
     ] = None,
     mend_leaks: Annotated[
-        bool, _option("--mend-leaks", _GIVEN, "Move what such a split tears apart to one part.")
+        bool,
+        option("--mend-leaks", None, "Move what such a split tears apart to one part.", _GIVEN),
     ] = False,
     layers: Annotated[
         list[str] | None,
         Option(
             "--layer",
             metavar="NAME",
-            help="Items need truth in this layer; repeatable. By default, in those stratified on, "
-            "or else in any.",
+            help="Items need truth in this layer; by default in those stratified on, or else in "
+            "any. Repeatable.",
         ),
     ] = None,
     include_open: Annotated[
@@ -116,6 +124,7 @@ def create(
     ] = False,
     seed: Seed = 0,
     dry_run: DryRun = False,
+    actor: Actor = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
     *,
@@ -150,6 +159,7 @@ def create(
             include_open=include_open,
             seed=seed,
             dry_run=dry_run,
+            actor=actor,
         )
     emit(result, split_view, as_json)
 
@@ -179,16 +189,20 @@ def show(
 
 @app.command()
 def extend(
-    name: Name = None, dry_run: DryRun = False, db: Db = DEFAULT_DB, as_json: Json = False
+    name: Name = None,
+    dry_run: DryRun = False,
+    actor: Actor = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
 ) -> None:
     """Place the items that came, or got their truth, after the split was made. No old one moves."""
     with Corpus.open(db) as corpus:
-        emit(corpus.splits.extend(name, dry_run=dry_run), extended_view, as_json)
+        emit(corpus.splits.extend(name, dry_run=dry_run, actor=actor), extended_view, as_json)
 
 
 def export_split(
     name: Annotated[str, Argument(help="The split.")],
-    out: Annotated[Path, Argument(help="The file to write. Its extension gives the format.")],
+    out: OutFile,
     format: Annotated[
         str | None, Option("--format", metavar="FORMAT", help=", ".join(TABLE_WRITERS))
     ] = None,

@@ -56,7 +56,9 @@ def show(
     name: Annotated[str, Argument(metavar="NAME")],
     layer: LayerName = None,
     rounds: Rounds = None,
-    limit: Annotated[int, Option(min=0, help="The most answers to list of each sort.")] = 10,
+    limit: Annotated[
+        int, Option(metavar="N", min=0, help="The most answers to list of each sort.")
+    ] = 10,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:

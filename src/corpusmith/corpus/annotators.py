@@ -43,17 +43,31 @@ class Annotators(Workflow):
         with self._store.reading() as tx:
             return summaries(tx)
 
-    def set_kind(self, names: str | Sequence[str], kind: str, *, reason: str | None = None) -> None:
+    def set_kind(
+        self,
+        names: str | Sequence[str],
+        kind: str,
+        *,
+        actor: str | None = None,
+        reason: str | None = None,
+    ) -> None:
         """Make annotators `expert`, `crowd` or `model`. Models stay out of agreement and truth."""
         choose(dict.fromkeys(ANNOTATOR_KINDS), kind, "kind of annotator")
-        with self._store.writing("annotators set-kind", reason=reason) as tx:
+        with self._store.writing("annotators set-kind", actor=actor, reason=reason) as tx:
             roster = read_roster(tx)
             people = {roster.pick(name) for name in several(names)}
             change_annotators(tx, sorted(p.id for p in people if p.kind != kind), "kind", kind=kind)
 
-    def merge(self, names: str | Sequence[str], into: str, *, reason: str | None = None) -> Merged:
+    def merge(
+        self,
+        names: str | Sequence[str],
+        into: str,
+        *,
+        actor: str | None = None,
+        reason: str | None = None,
+    ) -> Merged:
         """Count several ids as one annotator. Where both answered an item, the later counts."""
-        with self._store.writing("annotators merge", reason=reason) as tx:
+        with self._store.writing("annotators merge", actor=actor, reason=reason) as tx:
             roster = read_roster(tx)
             target = roster.pick(into)
             people = sorted({roster.pick(n) for n in several(names)} - {target}, key=lambda p: p.id)

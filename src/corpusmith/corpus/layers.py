@@ -70,24 +70,32 @@ class Layers(Workflow):
         on: str | None = None,
         over: str | None = None,
         question: str | None = None,
+        actor: str | None = None,
     ) -> Layer:
         """Add a layer. With `labels` it refuses any others; without, it takes them as they come."""
         names = tuple(map(as_name, several(labels)))
-        self.add_scheme([Layer(name, kind, scale, names, on=on, over=over, question=question)])
+        layer = Layer(name, kind, scale, names, on=on, over=over, question=question)
+        self.add_scheme([layer], actor=actor)
         return self.get(name.strip())
 
-    def add_scheme(self, scheme: str | Path | Sequence[Layer]) -> None:
+    def add_scheme(self, scheme: str | Path | Sequence[Layer], *, actor: str | None = None) -> None:
         """Add the layers of a scheme file, or those given."""
         layers = read_scheme_file(scheme) if isinstance(scheme, str | Path) else scheme
-        with self._store.writing("layer add") as tx:
+        with self._store.writing("layer add", actor=actor) as tx:
             for layer in sorted(layers, key=lambda layer: layer.kind == "relation"):
                 save_layer(tx, _checked(tx, read_scheme(tx), layer))
 
     def add_label(
-        self, layer: str | None, label: str, *, before: str | None = None, after: str | None = None
+        self,
+        layer: str | None,
+        label: str,
+        *,
+        before: str | None = None,
+        after: str | None = None,
+        actor: str | None = None,
     ) -> SchemeChange:
         """Add a label, last unless placed, or bring back a retired one."""
-        with self._store.writing("layer add-label") as tx:
+        with self._store.writing("layer add-label", actor=actor) as tx:
             old, label = read_scheme(tx).pick(layer), _name(label)
             if old.kind == "number":
                 raise UsageError(f"{quoted(old.name)} is a number layer, and has no labels.")
@@ -105,30 +113,42 @@ class Layers(Workflow):
             return _outcome(tx, old.name)
 
     def retire_label(
-        self, layer: str | None, label: str, *, reason: str | None = None
+        self, layer: str | None, label: str, *, actor: str | None = None, reason: str | None = None
     ) -> SchemeChange:
         """Refuse a label from now on. Truth and checks that use it go stale; answers stay."""
-        with self._store.writing("layer retire-label", reason=reason) as tx:
+        with self._store.writing("layer retire-label", actor=actor, reason=reason) as tx:
             old = read_scheme(tx).pick(layer)
             if _label(old, label) not in old.retired:
                 change_label(tx, old.name, label, "retire")
             return _outcome(tx, old.name)
 
     def rename_label(
-        self, layer: str | None, label: str, to: str, *, reason: str | None = None
+        self,
+        layer: str | None,
+        label: str,
+        to: str,
+        *,
+        actor: str | None = None,
+        reason: str | None = None,
     ) -> SchemeChange:
         """Give a label another name. Files that use the old one still import."""
-        with self._store.writing("layer rename-label", reason=reason) as tx:
+        with self._store.writing("layer rename-label", actor=actor, reason=reason) as tx:
             old, to = read_scheme(tx).pick(layer), _name(to)
             _refuse_taken(old, to, " To make the two one, use `corpusmith layer merge-labels`.")
             change_label(tx, old.name, _label(old, label), "rename", to)
             return _outcome(tx, old.name)
 
     def merge_labels(
-        self, layer: str | None, labels: Sequence[str], into: str, *, reason: str | None = None
+        self,
+        layer: str | None,
+        labels: Sequence[str],
+        into: str,
+        *,
+        actor: str | None = None,
+        reason: str | None = None,
     ) -> SchemeChange:
         """Read several labels as one, which may be one of them, another, or new."""
-        with self._store.writing("layer merge-labels", reason=reason) as tx:
+        with self._store.writing("layer merge-labels", actor=actor, reason=reason) as tx:
             old, into = read_scheme(tx).pick(layer), _name(into)
             named = dict.fromkeys(several(labels))
             merged = [_label(old, label) for label in named if label != into]

@@ -68,6 +68,7 @@ class Releases(Workflow):
         annotations: bool = False,
         about: Mapping[str, str] | None = None,
         allow_stale: bool = False,
+        actor: str | None = None,
     ) -> Written:
         """Freeze a split and write its folder. `about` fills the card's blanks."""
         from corpusmith.corpus.releasing import editions, freezing, giveaways, official
@@ -82,7 +83,7 @@ class Releases(Workflow):
             choose(BLANKS, key, "blank in the card called")
         draft = None
         try:
-            with self._store.writing("release create") as tx:
+            with self._store.writing("release create", actor=actor) as tx:
                 if name in stored.read_releases(tx):
                     return _finished(tx, name, out)
                 check_vacant(out)

@@ -83,6 +83,7 @@ class Splits(Workflow):
         from_file: str | Path | None = None,
         reading: ReadOptions | None = None,
         dry_run: bool = False,
+        actor: str | None = None,
         **options: Any,
     ) -> SplitReport:
         """Make a split; by default 80/10/10. `options` are the other fields of `Recipe`."""
@@ -105,7 +106,7 @@ class Splits(Workflow):
         table, notes = None, tuple[str, ...]()
         if from_file is not None:
             table, notes = read_split_file(from_file, reading or ReadOptions())
-        with self._store.writing("split create") as tx:
+        with self._store.writing("split create", actor=actor) as tx:
             if name in stored.read_splits(tx):
                 raise StateError(
                     f"There is a split {quoted(name)} already, and it is left as it is. Choose "
@@ -129,9 +130,11 @@ class Splits(Workflow):
             placed = int(split.sizes().sum())
             return _report(name, stock, recipe, population, split, usable, placed, notes)
 
-    def extend(self, name: str | None = None, *, dry_run: bool = False) -> SplitReport:
+    def extend(
+        self, name: str | None = None, *, dry_run: bool = False, actor: str | None = None
+    ) -> SplitReport:
         """Place the items that have become usable since the split was made. No old item moves."""
-        with self._store.writing("split extend") as tx:
+        with self._store.writing("split extend", actor=actor) as tx:
             kept, stock = stored.pick_split(tx, name), Stock(tx)
             recipe = Recipe.from_dict(kept.settings["recipe"])
             split, known = stock.split(kept)

@@ -37,19 +37,22 @@ class Truth(Workflow):
         iterations: int | None = None,
         restarts: int | None = None,
         dry_run: bool = False,
+        actor: str | None = None,
     ) -> Adjudicated:
         """Decide every item that has counted answers. Manual decisions stay as they are."""
         rounds = several(rounds)
         settings = Settings(
             method, rounds, models, ties, seed, min_votes, min_share, iterations, restarts
         )
-        return self._run(layer, settings, dry_run)
+        return self._run(layer, settings, dry_run, actor)
 
-    def rerun(self, layer: str | None = None, *, dry_run: bool = False) -> Adjudicated | None:
+    def rerun(
+        self, layer: str | None = None, *, dry_run: bool = False, actor: str | None = None
+    ) -> Adjudicated | None:
         """Adjudicate as the last time, if there was one. A `dry_run` says what would change."""
         with self._store.reading() as tx:
             settings = last_settings(tx, layer)
-        return self._run(layer, settings, dry_run) if settings else None
+        return self._run(layer, settings, dry_run, actor) if settings else None
 
     def last_run(self, layer: str | None = None) -> Adjudicated | None:
         """What the last adjudication reported."""
@@ -133,6 +136,9 @@ class Truth(Workflow):
         with self._store.writing("decide --undo", actor=actor, reason=reason) as tx:
             return deciding.undo(tx, item, layer, version)
 
-    def _run(self, layer: str | None, settings: Settings, dry_run: bool) -> Adjudicated:
-        with self._store.reading() if dry_run else self._store.writing("adjudicate") as tx:
+    def _run(
+        self, layer: str | None, settings: Settings, dry_run: bool, actor: str | None
+    ) -> Adjudicated:
+        store = self._store
+        with store.reading() if dry_run else store.writing("adjudicate", actor=actor) as tx:
             return adjudicate(tx, layer, settings, dry_run)
