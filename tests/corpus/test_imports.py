@@ -214,3 +214,14 @@ def test_a_mark_that_needs_an_assignment_is_refused_without_one(corpus, write, c
     write("a.csv", f"item,annotator,label,assignment,{column}\ni,v,x,A,\ni,w,y,,{cell}\n")
     with pytest.raises(BadRowsError, match=r"line 3: .* names none"):
         corpus.imports.annotations("a.csv")
+
+
+def test_truth_with_a_label_that_an_undo_took_is_never_released(corpus, write, cli):
+    corpus.imports.annotations(write("a.csv", HEADER + "i,u,x\nj,u,y\n"))
+    second = corpus.imports.annotations(write("b.csv", HEADER + "i,v,z\ni,w,z\n"))
+    corpus.truth.adjudicate(method="majority")
+    corpus.splits.create("main", "train=1,test=1")
+    corpus.imports.undo(second.id)
+    assert 'uses "z"' in cli("release create v1 --out v1 --allow-stale", code=1).err
+    corpus.truth.rerun()
+    cli("release create v1 --out v1")

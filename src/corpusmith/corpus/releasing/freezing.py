@@ -57,6 +57,7 @@ def freeze(
     _check_filled(split, dropped)
     stale = stock.stale(chosen, inside)
     notes += _stale_notes(stale, allow_stale)
+    _refuse_lost_labels(stock, stale)
     left_out = tally({**barred, NOT_PLACED: ~placed & ~either(barred)})
     if NOT_PLACED in left_out:
         notes.append(
@@ -149,6 +150,22 @@ def _stale_notes(stale: Mapping[str, "pd.Series[str]"], allowed: bool) -> list[s
             )
         notes.append(f"{what}, and the card says so.")
     return notes
+
+
+def _refuse_lost_labels(stock: Stock, stale: Mapping[str, "pd.Series[str]"]) -> None:
+    """Stale truth may use a label that went with an undone import, and could never be scored."""
+    for name, reasons in stale.items():
+        layer = stock.scheme.layers[name]
+        ends = stock.scheme.span_layer(layer).labels
+        for item, answer in stock.truth[name]["label"].loc[reasons.index].items():
+            lost = set(layer.answers.labels_in(answer)) - set(layer.labels)
+            lost |= {span.label for span in layer.answers.spans_in(answer)} - set(ends)
+            if lost:
+                raise StateError(
+                    f"The truth of item {quoted(item)} in {quoted(name)} uses "
+                    f"{listed(sorted(lost))}, which went with an undone import, so nothing could "
+                    "be scored against it. Run `corpusmith adjudicate` first."
+                )
 
 
 def _shares(answers: Judgements, layer: Layer) -> pd.DataFrame:
