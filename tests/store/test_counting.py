@@ -4,7 +4,7 @@ import pytest
 
 from corpusmith.store.annotators import change_annotators, read_roster
 from corpusmith.store.assignments import add_reviews, read_assignments
-from corpusmith.store.counting import Fate, Selection, counted, weigh
+from corpusmith.store.counting import Fate, Selection, read_counted, weigh
 from corpusmith.store.rounds import change_round, read_rounds
 
 
@@ -43,7 +43,7 @@ def test_each_reason_for_dropping_an_answer_is_told(corpus, write):
     )
     corpus.imports.checks(write("c.csv", "item,label\nc,a\n"))
     with corpus.store.reading() as tx:
-        result = counted(tx, None)
+        result = read_counted(tx, None)
     assert list(result.judgements.annotators) == ["good"]
     reasons = (Fate.REJECTED, Fate.EXCLUDED, Fate.MODEL, Fate.CHECK, Fate.OTHER_ROUND)
     assert result.left_out == dict.fromkeys(reasons, 1)
@@ -64,8 +64,8 @@ def test_every_answer_to_a_check_is_kept(corpus, write):
 def test_a_result_that_mixes_rounds_says_so(corpus, write):
     corpus.imports.annotations(write("a.csv", "item,annotator,label,round\ni,v,a,1\ni,w,a,2\n"))
     with corpus.store.reading() as tx:
-        assert 'mixes the rounds "1", "2"' in counted(tx, None).notes[0]
-        assert counted(tx, None, Selection(["1"])).notes == ()
+        assert 'mixes the rounds "1", "2"' in read_counted(tx, None).notes[0]
+        assert read_counted(tx, None, Selection(["1"])).notes == ()
 
 
 def test_a_later_download_updates_a_status_but_not_a_review_made_here(corpus, write):

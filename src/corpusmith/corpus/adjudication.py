@@ -10,12 +10,11 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from corpusmith.aggregation import METHODS, Aggregation, Doubt, aggregate
-from corpusmith.core.errors import StateError, choose, quoted
-from corpusmith.core.errors import counted as number_of
+from corpusmith.core.errors import StateError, choose, counted, quoted
 from corpusmith.core.plain import plain
 from corpusmith.core.signature import signature
 from corpusmith.corpus import anchors
-from corpusmith.store.counting import Counted, Selection, counted
+from corpusmith.store.counting import Counted, Selection, read_counted
 from corpusmith.store.fingerprints import fingerprints
 from corpusmith.store.items import read_values
 from corpusmith.store.outcomes import Outcomes, add_outcomes
@@ -109,7 +108,7 @@ def adjudicate(
     tx: Transaction, layer: str | None, settings: Settings, dry_run: bool
 ) -> Adjudicated:
     method = choose(METHODS, settings.method, "method")
-    answers = counted(tx, layer, settings.selection)
+    answers = read_counted(tx, layer, settings.selection)
     scheme, chosen = answers.weighed.scheme, answers.weighed.layer
     if not len(answers.judgements):
         why = answers.notes or ["Bring some in with `corpusmith import annotations`."]
@@ -160,15 +159,15 @@ def _fit(
         texts = dict(zip([*answers.judgements.items, *check_ids], found, strict=True))
         if missing := int(pd.isna(found).sum()):
             notes.append(
-                f"{number_of(missing, 'item')} without a text cannot be cut into words, which "
+                f"{counted(missing, 'item')} without a text cannot be cut into words, which "
                 "costs accuracy. Bring the texts with `corpusmith import items`."
             )
     if layer.over:
         spans = read_truth(tx, layer.over, staleness=False)["label"].dropna()
-        marked = counted(tx, layer.over, settings.selection).judgements
+        marked = read_counted(tx, layer.over, settings.selection).judgements
         if missing := int((~pd.Index(judgements.items).isin(spans.index)).sum()):
             notes.append(
-                f"Layer {quoted(layer.over)} has no truth for {number_of(missing, 'item')}, so "
+                f"Layer {quoted(layer.over)} has no truth for {counted(missing, 'item')}, so "
                 "their relations could not be held to it. Settle the spans and run this again."
             )
     options = settings.for_method()
@@ -223,7 +222,7 @@ def _report(
     notes = [*answers.notes, *evidence.notes, *result.notes]
     if stale := int(manual["stale"].notna().sum()):
         notes.append(
-            f"Kept {number_of(stale, 'stale manual decision')}; see `corpusmith queue list`."
+            f"Kept {counted(stale, 'stale manual decision')}; see `corpusmith queue list`."
         )
     options = settings.for_method()
     seed = options.pop("seed")

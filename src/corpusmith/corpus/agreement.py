@@ -19,7 +19,7 @@ from corpusmith.core.errors import StateError, UsageError, listed, quoted, sugge
 from corpusmith.core.labels import sorted_labels
 from corpusmith.core.plain import plain
 from corpusmith.corpus.workflow import Workflow
-from corpusmith.store.counting import Counted, Selection, counted
+from corpusmith.store.counting import Counted, Selection, read_counted
 from corpusmith.store.items import read_column, read_items
 from corpusmith.store.scheme import read_scheme
 from corpusmith.store.transaction import Transaction
@@ -198,7 +198,7 @@ def _spans_or_relations(tx: Transaction, measures: Sequence[str]) -> tuple[str |
 def _study(
     tx: Transaction, layer: str | None, selection: Selection, options: Options
 ) -> tuple[Study, Counted]:
-    answers = counted(tx, layer, selection)
+    answers = read_counted(tx, layer, selection)
     judgements = answers.judgements
     if judgements.layer.answers.has_offsets:
         on = answers.weighed.scheme.span_layer(judgements.layer).on

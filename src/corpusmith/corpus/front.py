@@ -166,10 +166,10 @@ class Corpus:
         self, layer: str | None = None, *, rounds: Sequence[str] | None = None, models: bool = False
     ) -> Judgements:
         """The answers that count, coded, with their scheme. Every statistic takes these."""
-        from corpusmith.store.counting import Selection, counted
+        from corpusmith.store.counting import Selection, read_counted
 
         with self.store.reading() as tx:
-            return counted(tx, layer, Selection(rounds, models=models)).judgements
+            return read_counted(tx, layer, Selection(rounds, models=models)).judgements
 
     def annotations(
         self, layer: str | None = None, *, rounds: Sequence[str] | None = None, models: bool = False

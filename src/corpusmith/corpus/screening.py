@@ -7,14 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from corpusmith.core.arrays import Bools, Floats
-from corpusmith.core.errors import StateError, listed, quoted
-from corpusmith.core.errors import counted as number_of
+from corpusmith.core.errors import StateError, counted, listed, quoted
 from corpusmith.corpus.check_results import CheckResults, check_results
 from corpusmith.screening import Screened, habits
 from corpusmith.screening.evidence import Graded
 from corpusmith.screening.verdicts import judge
 from corpusmith.store.assignments import read_reviews
-from corpusmith.store.counting import Counted, Fate, Selection, Weighed, counted
+from corpusmith.store.counting import Counted, Fate, Selection, Weighed, read_counted
 from corpusmith.store.transaction import Transaction
 from corpusmith.store.workers import answer_times, assignment_seconds
 
@@ -29,7 +28,7 @@ def screen_workers(
 ) -> Screened:
     """Workers answer for their rejected and excluded work too, but nobody is compared with it."""
     selection = Selection(rounds, excluded=True, rejected=True, as_closed=False)
-    found = counted(tx, layer, selection)
+    found = read_counted(tx, layer, selection)
     weighed, roster = found.weighed, found.weighed.roster
     results = check_results(tx, weighed.layer.name)
     rows = results.counts & np.isin(results.rows.round, weighed.round_ids)
@@ -95,7 +94,7 @@ def _heard(tx: Transaction, found: Counted) -> Bools:
 def _set_aside(results: CheckResults) -> list[str]:
     states = Counter(results.states)
     aside = [
-        number_of(states[state], f"{state} check") for state in ("bad", "stale") if states[state]
+        counted(states[state], f"{state} check") for state in ("bad", "stale") if states[state]
     ]
     note = f"Held against nobody: {' and '.join(aside)}. See `corpusmith checks list`."
     return [note] * bool(aside)

@@ -11,7 +11,7 @@ from corpusmith.core.layer import Layer
 from corpusmith.corpus.check_results import check_results
 from corpusmith.screening.similarity import similarity_for
 from corpusmith.store.annotators import read_roster
-from corpusmith.store.counting import Selection, counted
+from corpusmith.store.counting import Selection, read_counted
 from corpusmith.store.items import read_items
 from corpusmith.store.scheme import read_scheme
 from corpusmith.store.transaction import Transaction
@@ -67,7 +67,7 @@ def _against(
     tx: Transaction, layer: Layer, name: str, items: Ints, rounds: Sequence[str] | None, limit: int
 ) -> _Found:
     """The items with the greatest sum of differences between the worker and the others."""
-    found = counted(
+    found = read_counted(
         tx,
         layer.name,
         Selection(rounds, excluded=True, rejected=True, as_closed=False),

@@ -13,8 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpusmith.core.arrays import Bools, Ints, combine, compact, last_of_each, run_starts
-from corpusmith.core.errors import counted as number_of
-from corpusmith.core.errors import listed
+from corpusmith.core.errors import counted, listed
 from corpusmith.core.judgements import Judgements
 from corpusmith.core.labels import several
 from corpusmith.core.layer import Layer
@@ -153,7 +152,7 @@ def weigh(
     return Weighed(scheme, chosen, rows, fate, to_check, roster, rounds, wanted)
 
 
-def counted(
+def read_counted(
     tx: Transaction, layer: str | None, selection: Selection = DEFAULT, *, items: Ints | None = None
 ) -> Counted:
     """A layer's answers that count, coded for the statistics."""
@@ -183,7 +182,7 @@ def counted(
 
 def left_out_notes(weighed: Weighed, selection: Selection) -> list[str]:
     return [
-        f"Left out: {number_of(count, 'answer')} {fate}."
+        f"Left out: {counted(count, 'answer')} {fate}."
         for fate, count in weighed.left_out().items()
         if not (fate is Fate.OTHER_ROUND and selection.rounds)
     ]

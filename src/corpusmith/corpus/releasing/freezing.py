@@ -76,7 +76,7 @@ def freeze(
         rows = stock.truth[layer.name]
         rows = rows[inside[stock.positions(rows["item_id"])]]
         selection = truth_selection(stock.tx, stock.scheme.layer_ids[layer.name])
-        every = counting.counted(stock.tx, layer.name, selection)
+        every = counting.read_counted(stock.tx, layer.name, selection)
         released = every.judgements.select(
             inside[stock.positions(every.item_ids)][every.judgements.item]
         )
