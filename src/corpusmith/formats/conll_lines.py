@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from corpusmith.metrics.tags import is_tag
 
 UNSEEN = "?"
+_PHRASES = {"NP", "VP", "PP"}
 _ID_KEYS = ("item", "sent_id", "id")
 _SETTING = re.compile(r"# ?([\w. ]*\w) = ?(.*)", re.S)
 
@@ -81,6 +82,15 @@ def tag_columns(rows: Sequence[Sequence[str]], share: float) -> list[int]:
         for column in range(1, len(rows[0]))
         if sum(column < len(row) and is_mark(row[column]) for row in rows) >= share * len(rows)
     ]
+
+
+def labels_in_column(rows: Sequence[Sequence[str]], column: int) -> set[str]:
+    return {row[column][2:] for row in rows if column < len(row)} - {""}
+
+
+def are_chunks(labels: set[str], last: set[str]) -> bool:
+    """Whether a column's labels are phrase chunks before the `last` column's, as in CoNLL-2003."""
+    return bool(labels & _PHRASES) and not last & (_PHRASES | labels)
 
 
 def is_numbered(sentences: Sequence[Sentence]) -> bool:

@@ -1,4 +1,4 @@
-"""Tagged sentences to score: CoNLL columns, with the token first and the tag last.
+"""Tagged sentences to score: CoNLL columns, of which the last with tags is scored.
 
 conlleval's form has two columns of tags, the truth and then the prediction.
 """

@@ -3,17 +3,16 @@
 from itertools import islice
 
 from corpusmith.core.errors import DataError, UsageError
-from corpusmith.formats.conll_lines import sentences_in, tag_columns
+from corpusmith.formats.conll_lines import are_chunks, labels_in_column, sentences_in, tag_columns
 from corpusmith.formats.source import Source
 
-_PHRASES = {"NP", "VP", "PP"}
 _SENTENCES = 200
 
 
 def holds_predictions_too(source: Source) -> bool:
     """Whether a gold file is in conlleval's form, so that its last tags are not the truth."""
     labels = _labels_by_column(source)
-    rivals = [own for own in labels if not _are_chunks(own, labels[-1])]
+    rivals = [own for own in labels if not are_chunks(own, labels[-1])]
     if len(rivals) > 2:
         raise DataError(
             f"{source.name} has {len(rivals)} columns of tags, and any could be the truth. Keep "
@@ -25,7 +24,7 @@ def holds_predictions_too(source: Source) -> bool:
 def check_truth_beside(source: Source) -> None:
     """A CoNLL-2003 file ends in two columns of tags too, but they are no truth and prediction."""
     labels = _labels_by_column(source)
-    if len(labels) > 1 and labels[-1] and _are_chunks(*labels[-2:]):
+    if len(labels) > 1 and labels[-1] and are_chunks(*labels[-2:]):
         raise UsageError(
             f"{source.name} does not hold the truth: the tags before its last column are phrase "
             "chunks. Name the truth with --gold."
@@ -44,11 +43,4 @@ def _labels_by_column(source: Source) -> list[set[str]]:
     """The labels in each column of tags, judged by the start of the file."""
     sentences = islice(sentences_in(source.head), _SENTENCES)
     rows = [" ".join(row).split() for sentence in sentences for row in sentence.rows]
-    return [
-        {row[column][2:] for row in rows if column < len(row)} - {""}
-        for column in (tag_columns(rows, 0.9) if rows else ())
-    ]
-
-
-def _are_chunks(labels: set[str], last: set[str]) -> bool:
-    return bool(labels & _PHRASES) and not last & (_PHRASES | labels)
+    return [labels_in_column(rows, column) for column in (tag_columns(rows, 0.9) if rows else ())]

@@ -11,8 +11,10 @@ from corpusmith.core.spans import Span
 from corpusmith.formats.conll_lines import (
     UNSEEN,
     Sentence,
+    are_chunks,
     is_mark,
     is_numbered,
+    labels_in_column,
     sentences_in,
     tag_columns,
 )
@@ -26,7 +28,6 @@ from corpusmith.metrics.tags import is_tag, spans_in_tags
 _OWN_SUFFIXES = ("conll", "iob", "iob1", "iob2", "bio", "bioes", "conll03", "conll2003")
 _SUFFIXES = (*_OWN_SUFFIXES, "txt", "tsv")
 _TOKEN_HEADERS = ("token", "word", "form")
-_PHRASES = {"NP", "VP", "PP"}
 
 
 def _recognises(source: Source) -> bool:
@@ -131,10 +132,8 @@ def _chosen(harvest: Harvest, file: Source, rows: list[list[str]], first: int) -
             f"{file.name} has no column of tags like O, B-PER and I-PER. For a column with a "
             "label for each token, give its number with --column label=N."
         )
-    types = {c: {row[c][2:] for row in rows if c < len(row)} - {""} for c in columns}
-    last = types[columns[-1]]
-    if not last & _PHRASES:  # CoNLL-2003 has a column of phrase chunks before its entities
-        columns = [c for c in columns if not types[c] & _PHRASES or types[c] & last]
+    last = labels_in_column(rows, columns[-1])
+    columns = [c for c in columns if not are_chunks(labels_in_column(rows, c), last)]
     if len(columns) == 2 and harvest.role != "annotations":
         columns = [columns[harvest.role == "predictions"]]
         harvest.note(f"took column {columns[0] + 1} as the {harvest.role}, as conlleval would.")
