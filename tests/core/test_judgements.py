@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from corpusmith import agreement
 from corpusmith.core.errors import DataError
 from corpusmith.core.judgements import Judgements
 
@@ -36,3 +37,17 @@ def test_the_order_and_unused_points_of_a_scale_survive_a_frame():
     judgements = Judgements.from_frame(frame(*ROWS), scale="ordinal", labels=["y", "z", "x"])
     again = Judgements.from_frame(judgements.to_frame(), scale="ordinal")
     assert list(again.values) == ["y", "z", "x"]
+
+
+@pytest.mark.parametrize("dtype", [object, "string[python]", "string[pyarrow]"])
+def test_ids_and_labels_that_differ_only_after_a_nul_stay_apart(dtype):
+    rows = [(f"i\0{item}", f"a\0{who}", f"x\0{item}") for item in "12" for who in "12"]
+    given = frame(*rows).astype(dtype)
+    assert Judgements.from_frame(given).to_frame().to_numpy().tolist() == [*map(list, rows)]
+    assert agreement.alpha(given).value == 1
+
+
+def test_a_column_given_twice_is_named():
+    given = pd.concat([frame(*ROWS), frame(*ROWS)["label"]], axis=1)
+    with pytest.raises(DataError, match='several columns called "label"'):
+        agreement.alpha(given)

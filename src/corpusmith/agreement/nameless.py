@@ -7,6 +7,7 @@ import pandas as pd
 
 from corpusmith.agreement.packing import id_numbers
 from corpusmith.core.arrays import run_starts
+from corpusmith.core.factorising import pandas_may_merge
 from corpusmith.core.judgements import Judgements
 
 _FEW_VALUES = 10_000
@@ -25,6 +26,9 @@ def _plain(
     frame: pd.DataFrame, scale: str | None, labels: list[object] | None
 ) -> Judgements | None:
     try:
+        columns = [frame[name] for name in ("item", "annotator", "label")]
+        if any(column.ndim > 1 or pandas_may_merge(column) for column in columns):
+            return None
         annotator, names = pd.factorize(frame["annotator"])
         cell, answers = pd.factorize(frame["label"])
         annotators, cells = len(names), len(answers)

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from corpusmith.core.arrays import Bools, Floats, Ints, run_starts
+from corpusmith.core.arrays import Bools, Floats, Ints, mixed, run_starts
 
 Hashes: TypeAlias = NDArray[np.uint64]
 
@@ -114,10 +114,7 @@ def run_ends(key: Ints) -> Bools:
 
 def scrambled(codes: NDArray[Any]) -> Hashes:
     """Well-mixed 64-bit hashes (SplitMix64), whose sums tell multisets apart."""
-    mixed: Hashes = codes.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return mixed ^ (mixed >> np.uint64(31))
+    return mixed(codes.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15))
 
 
 def fingerprints(group: Ints, hashes: Hashes, groups: int) -> Hashes:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from corpusmith.core.arrays import Bools, Floats, Ints, Objects, combine, compact, objects
 from corpusmith.core.errors import DataError, listed, quoted, suggestion
+from corpusmith.core.factorising import factorised
 from corpusmith.core.kinds import KINDS, kind_of
 from corpusmith.core.labels import as_name, as_number, label_key, several, sorted_labels
 from corpusmith.core.layer import Layer
@@ -87,9 +88,9 @@ class Judgements:
         declares the labels and their order.
         """
         column = _answer_column(frame)
-        item, items = _factorised(frame["item"])
-        annotator, annotators = _factorised(frame["annotator"])
-        value, cells = _factorised(column)
+        item, items = factorised(frame["item"])
+        annotator, annotators = factorised(frame["annotator"])
+        value, cells = factorised(column)
         if (given := value >= 0).sum() < len(value):
             item, annotator, value = item[given], annotator[given], value[given]
         for name, codes in (("item", item), ("annotator", annotator)):
@@ -208,20 +209,12 @@ def _answer_column(frame: pd.DataFrame) -> "pd.Series[Any]":
             'The frame needs the columns "item", "annotator" and "label", one row per answer. '
             f"It has {listed(frame.columns) or 'none'}."
         )
+    if twice := [name for name in ("item", "annotator", *present) if frame[name].ndim > 1]:
+        raise DataError(f"The frame has several columns called {quoted(twice[0])}. Keep one.")
     if present[:2] == ["relations", "spans"]:
         pairs = zip(frame["spans"], frame["relations"], strict=True)
         return pd.Series([{"spans": s, "relations": r} for s, r in pairs], name="relations")
     return frame[present[0]]
-
-
-def _factorised(column: "pd.Series[Any]") -> tuple[Ints, Objects]:
-    """Codes (-1 for missing) and the values they stand for; lists are not compared."""
-    try:
-        codes, distinct = pd.factorize(column)
-    except TypeError:
-        given = column.notna().to_numpy()
-        return np.where(given, np.cumsum(given) - 1, -1), column.to_numpy(dtype=object)[given]
-    return codes, distinct.to_numpy(dtype=object)
 
 
 def _inferred_kind(cells: Objects, scale: str | None, labels: Sequence[str], column: str) -> str:

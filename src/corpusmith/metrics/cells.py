@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from corpusmith.core.arrays import Ints, Objects, objects
+from corpusmith.core.arrays import objects
 from corpusmith.core.errors import DataError, quoted, suggestion
 from corpusmith.core.kinds import NUMBER, SPAN
 from corpusmith.core.labels import as_name, as_number, label_key
@@ -37,16 +37,6 @@ def as_ids(ids: "Iterable[Any] | pd.Index[Any]") -> "pd.Index[str]":
         return pd.Index(list(map(str, ids.tolist())), dtype=object)
     listing = ids.tolist() if isinstance(ids, pd.Index | pd.Series | np.ndarray) else ids
     return pd.Index([one if type(one) is str else _id(one) for one in listing], dtype=object)
-
-
-def distinct_cells(cells: "pd.Series[Any]") -> tuple[Ints, Objects]:
-    """Codes (-1 for a missing cell) and the cells they stand for; lists are not compared."""
-    try:
-        codes, distinct = pd.factorize(cells)
-    except TypeError:
-        given = cells.notna().to_numpy()
-        return np.where(given, np.cumsum(given) - 1, -1), cells.to_numpy(dtype=object)[given]
-    return codes, np.asarray(distinct, dtype=object)
 
 
 class Spelling:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from corpusmith.core.arrays import Ints
 from corpusmith.core.errors import DataError, counted, listed, quoted
+from corpusmith.core.factorising import factorised
 from corpusmith.core.kinds import KINDS, kind_of
 from corpusmith.core.labels import as_name, as_number, sorted_labels
 from corpusmith.core.layer import Layer
@@ -17,7 +18,6 @@ from corpusmith.metrics.cells import (
     Spelling,
     as_ids,
     as_series,
-    distinct_cells,
     probability_frame,
 )
 
@@ -72,7 +72,7 @@ def benchmark_of(
             f"The truth gives {counted(len(twice), 'item')} more than once: {listed(twice)}. "
             "Keep one answer for each item; adjudicate if they are several annotators'."
         )
-    codes, cells = distinct_cells(gold)
+    codes, cells = factorised(gold)
     listing = ids.tolist()
     order = np.array(sorted(np.flatnonzero(codes >= 0).tolist(), key=listing.__getitem__))
     if not len(order):
@@ -117,13 +117,13 @@ def _has_members(cell: object) -> bool:
 def _are_numbers(
     gold: "pd.Series[Any]", predictions: "Sequence[pd.Series[Any]]", wanted: bool
 ) -> bool:
-    numbers = [as_number(cell) for cell in distinct_cells(gold)[1]]
+    numbers = [as_number(cell) for cell in factorised(gold)[1]]
     if None in numbers:
         return False
     if wanted:
         return True
     for answers in predictions:
-        numbers += [as_number(cell) for cell in distinct_cells(answers)[1]]
+        numbers += [as_number(cell) for cell in factorised(answers)[1]]
     return any(number is not None and not number.is_integer() for number in numbers)
 
 
@@ -154,7 +154,7 @@ def _by_item(given: Any, items: "pd.Index[str]", what: str) -> "pd.Series[Any]":
 
 def _group_codes(groups: "pd.Series[Any]") -> Ints:
     names = as_ids(groups).to_numpy()
-    codes = pd.factorize(names)[0]
+    codes = factorised(names)[0]
     alone = names == ""
     codes[alone] = len(codes) + np.arange(alone.sum())
     return pd.factorize(codes)[0]

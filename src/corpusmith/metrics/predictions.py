@@ -10,11 +10,12 @@ import pandas as pd
 
 from corpusmith.core.arrays import Ints
 from corpusmith.core.errors import DataError, Problem, choose, counted, listed, quoted
+from corpusmith.core.factorising import factorised
 from corpusmith.core.kinds import SPAN
 from corpusmith.core.labels import as_number, sorted_labels
 from corpusmith.core.spans import Relation, Span
 from corpusmith.metrics.benchmark import Answers, Expected, System
-from corpusmith.metrics.cells import Spelling, as_ids, distinct_cells, probability_frame
+from corpusmith.metrics.cells import Spelling, as_ids, probability_frame
 
 ON_INVALID = {"error": "refuse the predictions", "wrong": "count them as wrong"}
 
@@ -152,7 +153,7 @@ class _Check:
             usable = chances.sum(axis=1).to_numpy()[answered] > 0
             answered = answered[usable]
             cells = self._most_probable(chances.iloc[answered])
-        found, distinct = distinct_cells(cells)
+        found, distinct = factorised(cells)
         values, troubles = self._parsed(distinct)
         troubles["blank"][-1] = "there is no answer."
         for kind, causes in troubles.items():

@@ -1,0 +1,38 @@
+"""Numbering the distinct cells of a column, alike on every supported pandas."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from corpusmith.core.arrays import Ints, Objects, objects
+
+# Before 3.1, pandas compares Python strings as C strings: only up to a NUL, and in UTF-8.
+_MERGES_STRINGS = len(pd.unique(objects(["a\x00b", "a\x00c"]))) == 1
+
+
+def factorised(column: "pd.Series[Any] | Objects") -> tuple[Ints, Objects]:
+    """Codes (-1 for missing) and the cells they stand for, in order of first appearance.
+
+    Lists are not compared: if there is one, every cell gets a code of its own.
+    """
+    try:
+        codes, found = pd.factorize(column)
+    except TypeError:
+        given = np.asarray(pd.notna(column))
+        return np.where(given, np.cumsum(given) - 1, -1), np.asarray(column, dtype=object)[given]
+    distinct = np.asarray(found.astype(object))
+    if pandas_may_merge(column) and pd.api.types.infer_dtype(distinct) == "string":
+        given = codes >= 0
+        cells = np.asarray(column, dtype=object)[given]
+        if (distinct[codes[given]] != cells).any():
+            places: dict[object, int] = {}
+            codes[given] = [places.setdefault(cell, len(places)) for cell in cells]
+            distinct = objects(list(places))
+    return codes, distinct
+
+
+def pandas_may_merge(column: "pd.Series[Any] | Objects") -> bool:
+    """Whether `pd.factorize` could take two different cells of this column for one."""
+    in_python = column.dtype == object or getattr(column.dtype, "storage", None) == "python"
+    return _MERGES_STRINGS and in_python
