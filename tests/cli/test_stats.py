@@ -57,3 +57,5 @@ def test_a_first_row_of_whole_numbers_is_not_guessed_at(cli, write):
 def test_a_first_column_that_counts_the_rows_is_pointed_out(cli, write):
     result = cli("stats describe", write("r.csv", "pupil,a,b\n1,5,6\n2,7,9\n3,4,4\n"))
     assert '"pupil" counts the rows' in result.err
+    result = cli("stats describe", write("r.csv", "pupil,a\n1,5\n2,7\n3,4\n"))
+    assert '"pupil" counts the rows' in result.err

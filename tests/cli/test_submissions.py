@@ -203,6 +203,7 @@ def test_a_team_is_shown_by_its_last_its_best_or_all_its_submissions(cli, submit
     cli("submissions withdraw 2 --reason slip")
     assert board(cli) == [(1, "run", 1)]
     kept = cli("submissions list --json").json["submissions"]
+    assert 'to a part called "tset"' in cli("submissions list --part tset").out
     assert [(one["reason"], len(one["sha256"])) for one in kept] == [(None, 64), ("slip", 64)]
 
 

@@ -1,6 +1,7 @@
 """`submissions` and `leaderboard`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -89,7 +90,8 @@ def list_submissions(
 ) -> None:
     """List the submissions, with the id that `submissions withdraw` takes."""
     with Corpus.open(db) as corpus:
-        emit(corpus.submissions.list(release, part), submissions_view, as_json, key="submissions")
+        view = partial(submissions_view, part=part)
+        emit(corpus.submissions.list(release, part), view, as_json, key="submissions")
 
 
 @app.command()

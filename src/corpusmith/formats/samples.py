@@ -22,6 +22,7 @@ _COUNTERS = {
     *USUAL_NAMES["item"],
     *USUAL_NAMES["annotator"],
     *("fold", "run", "seed", "repeat", "index", "row", "subject", "trial", "topic", "query"),
+    *("epoch", "step", "iteration"),
 }
 _UNNAMED = re.compile(r"|\(?column \d+\)?|Unnamed: \d+")
 
@@ -55,7 +56,7 @@ def read_samples(
     table = _without_summaries(
         table, [name for name in table.columns if name not in (*names, grouping)], findings
     )
-    for name in names[:1] if not chosen and len(names) > 2 else ():
+    for name in names[:1] if not chosen and len(names) > 1 else ():
         if _counts_rows(table[name]):
             findings.note(
                 f"{quoted(name)} counts the rows. If it is an id, name the others with --sample."

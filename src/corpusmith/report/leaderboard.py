@@ -61,9 +61,10 @@ def withdrawn_view(one: Submission) -> View:
     return [f"Submission {one.id}, {quoted(one.name)}, is off the board. The store still has it."]
 
 
-def submissions_view(submissions: Sequence[Submission]) -> View:
+def submissions_view(submissions: Sequence[Submission], part: str | None = None) -> View:
     if not submissions:
-        return ["There are no submissions. Add one with `corpusmith submissions add`."]
+        where = "" if part is None else f" to a part called {quoted(part)}"
+        return [f"There are no submissions{where}. Add one with `corpusmith submissions add`."]
     rows = [
         [
             str(one.id),
