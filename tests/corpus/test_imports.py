@@ -225,3 +225,26 @@ def test_truth_with_a_label_that_an_undo_took_is_never_released(corpus, write, c
     assert 'uses "z"' in cli("release create v1 --out v1 --allow-stale", code=1).err
     corpus.truth.rerun()
     cli("release create v1 --out v1")
+
+
+def test_a_round_that_is_undone_and_imported_again_keeps_its_place_and_reviews(corpus, write):
+    header = "item,annotator,label,assignment\n"
+    first = corpus.imports.annotations(write("a.csv", header + "i,v,x,A\ni,w,x,B\n"), round="early")
+    corpus.hits.review("early", reject=["B"], reason="Careless.", apply=True)
+    corpus.imports.annotations(write("b.csv", header + "i,v,y,C\n"), round="late")
+    corpus.imports.undo(first.id)
+    corpus.imports.annotations("a.csv", round="early")
+    assert corpus.status().rounds == ("early", "late")
+    assert answers(corpus) == [["i", "v", "y"]]
+
+
+def test_rounds_imported_in_the_wrong_order_can_be_undone_and_put_right(corpus, write):
+    files = {
+        "late": write("b.csv", HEADER + "i,v,y\n"),
+        "early": write("a.csv", HEADER + "i,v,x\n"),
+    }
+    for made in [corpus.imports.annotations(file, round=name) for name, file in files.items()]:
+        corpus.imports.undo(made.id)
+    for name in ("early", "late"):
+        corpus.imports.annotations(files[name], round=name)
+    assert answers(corpus) == [["i", "v", "y"]]

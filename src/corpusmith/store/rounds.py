@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from corpusmith.core.arrays import Ints
 from corpusmith.core.errors import StateError, look_up, quoted
@@ -21,6 +21,7 @@ from corpusmith.store.schema.crowd import (
     round_tasks,
     rounds,
 )
+from corpusmith.store.schema.history import imports
 from corpusmith.store.scheme import Scheme
 from corpusmith.store.transaction import Each, Transaction
 
@@ -134,6 +135,25 @@ def add_round(
         settings=dict(settings or {}),
         import_id=import_id,
     )
+
+
+def revive_round(tx: Transaction, name: str, *, pilot: bool, import_id: int) -> int | None:
+    """Bring back a round that an undo withdrew, in its old place and with its assignments.
+
+    Not if that place is before a round which has come since: the name is then used afresh.
+    """
+    gone = rounds.c.withdrawn_event_id
+    last = select(rounds).where(rounds.c.name == name, gone.is_not(None))
+    for old in tx.rows(last.order_by(gone.desc()).limit(1)):
+        came = func.coalesce(imports.c.event_id, rounds.c.event_id)
+        later = select(rounds.c.id).outerjoin(imports, imports.c.id == rounds.c.import_id)
+        if not tx.any(
+            later.where(gone.is_(None), rounds.c.id > old.id, came > old.withdrawn_event_id)
+        ):
+            revived = {"withdrawn_event_id": None, "pilot": pilot, "import_id": import_id}
+            tx.update_in(rounds, np.array([old.id]), **revived)
+            return int(old.id)
+    return None
 
 
 def change_round(tx: Transaction, round_id: int, change: str) -> None:

@@ -8,7 +8,7 @@ from corpusmith.corpus.importing.run import ImportRun
 from corpusmith.formats.cells import flags_in, ids_in
 from corpusmith.formats.layer_choice import near_miss
 from corpusmith.formats.table import Table
-from corpusmith.store.rounds import add_round, read_rounds
+from corpusmith.store.rounds import add_round, read_rounds, revive_round
 
 
 def round_ids(run: ImportRun, table: Table) -> Ints:
@@ -31,14 +31,22 @@ def round_ids(run: ImportRun, table: Table) -> Ints:
     new = [name for name in names.values if name and name not in known]
     if all(name.isdecimal() for name in new):
         new.sort(key=int)
+    back = []
     for name in new:
         if meant := near_miss(name, list(known)):
             raise StateError(
                 f"There is no round {quoted(name)}. Did you mean {quoted(meant)}? To have both, "
                 "make the new one first with `corpusmith round create`."
             )
-        ids[name] = add_round(run.tx, name, pilot=name in pilots, import_id=run.id)
-    if new:
+        revived = revive_round(run.tx, name, pilot=name in pilots, import_id=run.id)
+        ids[name] = revived or add_round(run.tx, name, pilot=name in pilots, import_id=run.id)
+        back += [name] * bool(revived)
+    if back:
+        run.findings.note(
+            f"Back from an undone import: {listed(back)}. The rounds are now, oldest first, "
+            f"{listed(read_rounds(run.tx))}."
+        )
+    if new := [name for name in new if name not in back]:
         order = ", in that order" if len(new) > 1 else ""
         run.findings.note(f"New round{'s' * (len(new) > 1)}: {listed(new)}{order}.")
     return np.array([ids.get(name, 0) for name in names.values], dtype=np.int32)[names.codes]
