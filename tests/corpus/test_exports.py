@@ -187,3 +187,37 @@ def test_what_does_not_count_does_not_count_in_another_store(corpus, write, exte
         other.imports.annotations(annotations)
         assert other.annotations().to_numpy().tolist() == [["i", "v", "x"]]
         assert [check.state for check in other.checks.list().checks] == ["active", "retired"]
+
+
+@pytest.mark.parametrize("extension", ["csv", "jsonl"])
+def test_numbered_rounds_keep_their_order_in_another_store(corpus, write, extension):
+    for round, label in (("2", "x"), ("1", "y")):
+        corpus.imports.annotations(
+            write("a.csv", f"item,annotator,label\ni,v,{label}\n"), round=round
+        )
+    with Corpus.scratch() as other:
+        other.imports.annotations(corpus.exports.annotations(f"out.{extension}").path)
+        assert other.status().rounds == ("2", "1")
+        assert other.annotations()["label"].tolist() == ["y"]
+    with Corpus.scratch() as other:
+        other.imports.annotations(write("b.csv", "item,annotator,label,round\ni,v,x,2\ni,v,y,1\n"))
+        assert other.status().rounds == ("1", "2")
+
+
+def test_layers_with_answers_from_before_the_first_round_move_one_by_one(corpus, write):
+    for round, label in ((None, "x"), ("main", "y")):
+        write("a.csv", f"item,annotator,label\ni,v,{label}\ni,{label},x\n")
+        for layer in ("tone", "topic"):
+            corpus.imports.annotations("a.csv", layer=layer, round=round)
+    with Corpus.scratch() as other:
+        for layer in ("tone", "topic"):
+            corpus.exports.annotations("out.csv", layer=layer)
+            other.imports.annotations("out.csv", layer=layer)
+            assert other.annotations(layer)["label"].tolist() == ["y", "x", "x"]
+
+
+def test_a_round_that_cannot_take_its_place_in_the_file_is_reported(corpus, write):
+    header = "item,annotator,label,round\n"
+    corpus.imports.annotations(write("a.csv", header + "i,v,x,late\n"))
+    made = corpus.imports.annotations(write("b.csv", header + "j,v,x,early\nj,v,y,late\n"))
+    assert any('has round "early" before "late"' in note for note in made.notes)

@@ -65,10 +65,15 @@ def annotation_table(
         id: datetime.fromtimestamp(at, UTC).isoformat() for id, at in fact("submitted").items()
     }
     nothing = np.array(None)
+    round_names = {round.id: name for name, round in rounds.items()}
+    pilots = {round.id: True for round in rounds.values() if round.pilot}
+    if not _names_suffice([round_names.get(id) for id in np.unique(rows["round"]).tolist()]):
+        # A `pilot` in every row tells an import to take the rounds as the file has them.
+        pilots = dict.fromkeys([0, *round_names], False) | pilots
     columns = {
         "annotator": roster.each("name")[rows["annotator"]],
-        "round": by("round", {round.id: name for name, round in rounds.items()}),
-        "pilot": by("round", {round.id: True for round in rounds.values() if round.pilot}),
+        "round": by("round", round_names),
+        "pilot": by("round", pilots),
         "hit": by("assignment", fact("hit")),
         "assignment": by("assignment", fact("name")),
         "seconds": np.where(
@@ -102,6 +107,17 @@ def annotation_table(
         {name: column for name, column in columns.items() if name == "annotator" or name in filled},
         (note,) * bool(to_imported) + tuple(left_out_notes(last, selection)),
     )
+
+
+def _names_suffice(rounds: Sequence[str | None]) -> bool:
+    """Whether an import would make these rounds, oldest first, from their names alone.
+
+    It sorts those named by numbers, and refuses answers outside any (None) once there are rounds.
+    """
+    if None in rounds:
+        return len(rounds) == 1
+    numbers = [int(name) for name in rounds if name and name.isdecimal()]
+    return numbers == sorted(numbers)
 
 
 def _ranks(values: Sequence[Any]) -> Ints:

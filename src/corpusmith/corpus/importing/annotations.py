@@ -9,7 +9,7 @@ from corpusmith.core.errors import counted, quoted
 from corpusmith.corpus.importing.annotators import annotator_ids
 from corpusmith.corpus.importing.assignments import assignment_ids
 from corpusmith.corpus.importing.layers import Placed
-from corpusmith.corpus.importing.rounds import refuse_misplaced, round_ids
+from corpusmith.corpus.importing.rounds import lays_out_rounds, refuse_misplaced, round_ids
 from corpusmith.corpus.importing.run import CONFLICT_ADVICE, ImportRun
 from corpusmith.formats.cells import flags_in, ids_in
 from corpusmith.store.annotations import (
@@ -59,6 +59,8 @@ def store_annotations(run: ImportRun, placed: Placed, *, had_rounds: bool) -> No
         placed, rows = placed.take(new), rows.take(new)
     if len(rows):
         placed.refuse_retired(run)
+        # Answers from before another store's first round stay outside any, as they were there.
+        had_rounds = had_rounds and not lays_out_rounds(table)
         refuse_misplaced(run, placed.table, rows.round, had_rounds=had_rounds)
         add_annotations(run.tx, placed.scheme, placed.layer, rows, run.id)
     run.added["annotations"] += len(rows)

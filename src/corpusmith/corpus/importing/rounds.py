@@ -1,18 +1,24 @@
 """Finding or adding the rounds of a file's rows."""
 
+from itertools import pairwise
+
 import numpy as np
 
-from corpusmith.core.arrays import Ints
+from corpusmith.core.arrays import Ints, run_starts
 from corpusmith.core.errors import StateError, UsageError, listed, quoted
 from corpusmith.corpus.importing.run import ImportRun
 from corpusmith.formats.cells import flags_in, ids_in
 from corpusmith.formats.layer_choice import near_miss
-from corpusmith.formats.table import Table
+from corpusmith.formats.table import Column, Table, is_blank
 from corpusmith.store.rounds import add_round, read_rounds, revive_round
 
 
 def round_ids(run: ImportRun, table: Table) -> Ints:
-    """The id of each row's round, or 0. New rounds are made in the order of their names' rows."""
+    """The id of each row's round, or 0.
+
+    New rounds are made in the order of their rows; if their names are all numbers, in the order
+    of those, unless the file lays out its rounds.
+    """
     given = run.options.round
     names = ids_in(table, "round", run.findings, required=False).map(lambda name: name or given)
     if given and (others := [name for name in names.values if name != given]):
@@ -29,7 +35,7 @@ def round_ids(run: ImportRun, table: Table) -> Ints:
             "answers count. To keep them apart, put them in a round of another name."
         )
     new = [name for name in names.values if name and name not in known]
-    if all(name.isdecimal() for name in new):
+    if all(name.isdecimal() for name in new) and not lays_out_rounds(table):
         new.sort(key=int)
     back = []
     for name in new:
@@ -49,7 +55,36 @@ def round_ids(run: ImportRun, table: Table) -> Ints:
     if new := [name for name in new if name not in back]:
         order = ", in that order" if len(new) > 1 else ""
         run.findings.note(f"New round{'s' * (len(new) > 1)}: {listed(new)}{order}.")
+    _note_other_order(run, names, new)
     return np.array([ids.get(name, 0) for name in names.values], dtype=np.int32)[names.codes]
+
+
+def lays_out_rounds(table: Table) -> bool:
+    """Whether the file has one round after another, and says of each if it is a pilot.
+
+    An export does so wherever the names alone would not give another store the same rounds.
+    """
+    stated = "pilot" in table and not table["pilot"].where(is_blank).any()
+    return (
+        stated and "round" in table and len(table["round"].values) > 1 and _in_turn(table["round"])
+    )
+
+
+def _in_turn(names: Column) -> bool:
+    return int(run_starts(names.codes).sum()) == len(names.values)
+
+
+def _note_other_order(run: ImportRun, names: Column, new: list[str]) -> None:
+    """A new round is the newest, even if the file has it before one that the store knows."""
+    named = [name for name in names.values if name]
+    for earlier, later in pairwise(named):
+        if earlier in new and later not in new and _in_turn(names):
+            run.findings.note(
+                f"The file has round {quoted(earlier)} before {quoted(later)}, and here it comes "
+                f"after, so where someone answered in both, {quoted(earlier)} counts. For the "
+                "file's order, make the rounds in a new store with `corpusmith round create` "
+                "before importing."
+            )
 
 
 def refuse_misplaced(run: ImportRun, table: Table, rounds: Ints, *, had_rounds: bool) -> None:
