@@ -248,3 +248,12 @@ def test_rounds_imported_in_the_wrong_order_can_be_undone_and_put_right(corpus, 
     for name in ("early", "late"):
         corpus.imports.annotations(files[name], round=name)
     assert answers(corpus) == [["i", "v", "y"]]
+
+
+def test_times_that_a_spreadsheet_rewrote_are_refused_with_a_way_out(corpus, write):
+    header = "INPUT:post,OUTPUT:tone,ASSIGNMENT:assignment_id,ASSIGNMENT:worker_id"
+    write("a.csv", f"{header},ASSIGNMENT:submitted\nText,dry,a1,v,3/1/24 12:30\n")
+    with pytest.raises(BadRowsError, match=r'line 2.*delete its "submitted" column'):
+        corpus.imports.annotations("a.csv")
+    corpus.imports.annotations(write("a.csv", f"{header}\nText,dry,a1,v\n"))
+    assert corpus.annotations()["label"].tolist() == ["dry"]

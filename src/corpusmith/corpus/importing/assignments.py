@@ -181,5 +181,9 @@ def _time(cell: object) -> float | None:
     try:
         moment = datetime.fromisoformat(str(cell).strip())
     except ValueError:
-        raise DataError(f"{quoted(cell)} is not a time like 2024-03-01T12:30:00Z.") from None
+        raise DataError(
+            f"{quoted(cell)} is not a time like 2024-03-01T12:30:00Z. If a spreadsheet rewrote it, "
+            'import the file as it was downloaded, or delete its "submitted" column, which loses '
+            "only the times."
+        ) from None
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
