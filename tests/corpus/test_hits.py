@@ -317,3 +317,37 @@ def test_an_answer_to_a_promoted_check_is_graded_and_does_not_count(cli, write, 
     cli("import annotations results.csv")
     assert list(corpus.annotations()["item"]) == ["id-2"]
     assert cli("hits status one --json").json["work"]["checks_passed"] == 1
+
+
+def test_our_own_export_does_not_pass_for_the_platforms_word(cli, back):
+    cli("hits review --reject cy --reason Careless. --approve-rest --apply")
+    cli("export annotations all.csv")
+    assert cli("import annotations all.csv --json").json["id"] is None
+    cli("hits review --reject b1-ann-0 --reason Careless. --out review --apply")
+    marks = Counter((row["Approve"], row["Reject"]) for row in read("review/review.csv"))
+    assert marks == {("x", ""): 3, ("", "Careless."): 3}
+    assert cli("hits status --json").json["spend"]["approved"] == 0.75
+
+
+def test_a_later_download_or_its_undo_does_not_change_what_counts_in_a_closed_round(cli, back):
+    workers = {"ann": right, "bob": right, "cy": wrong}
+    answer(
+        "b1",
+        workers,
+        "paid.csv",
+        AssignmentStatus=lambda w: "Approved" * (w == "ann") or "Submitted",
+    )
+    answer(
+        "b1",
+        workers,
+        "later.csv",
+        AssignmentStatus=lambda w: "Rejected" * (w == "cy") or "Approved",
+    )
+    cli("round close main")
+    cli("import annotations paid.csv")
+    assert "2 assignments count in the closed" in cli("import annotations later.csv", code=1).err
+    cli("round reopen main")
+    later = cli("import annotations later.csv --json").json["id"]
+    cli("round close main")
+    assert "2 assignments count in the closed" in cli("import undo", later, code=1).err
+    assert cli("hits status --json").json["answers"] == 14

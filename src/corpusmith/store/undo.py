@@ -9,6 +9,7 @@ from sqlalchemy import Table, func, select
 from corpusmith.core.arrays import Ints
 from corpusmith.core.errors import StateError, counted, listed, quoted
 from corpusmith.store.annotators import answering_ids, change_annotators, read_roster
+from corpusmith.store.closed_rounds import refuse_changed_rejections, rejected_in_closed_rounds
 from corpusmith.store.history import ImportRecord, not_undone
 from corpusmith.store.items import column_names, item_names, read_values
 from corpusmith.store.rounds import read_rounds
@@ -50,7 +51,9 @@ class Undone:
 def undo_import(tx: Transaction, record: ImportRecord) -> Undone:
     inherited = _hand_down(tx, record.id)
     _refuse_closed_rounds(tx, record.id)
+    rejected = rejected_in_closed_rounds(tx)
     tx.add(import_undos, import_id=record.id)
+    refuse_changed_rejections(tx, rejected, f"Undoing import {record.id}")
     textless = _withdraw_values(tx, record.id) if record.role == "items" else set()
     withdrawn = _withdraw_layers(tx)
     _withdraw_labels(tx)

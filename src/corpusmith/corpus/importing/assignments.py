@@ -14,7 +14,8 @@ from corpusmith.formats.cells import flags_in, ids_in, numbers_in
 from corpusmith.formats.table import Column, Table, is_blank
 from corpusmith.store import assignments as stored
 from corpusmith.store.annotators import Roster
-from corpusmith.store.assignments import Assignment
+from corpusmith.store.assignments import Assignment, Review
+from corpusmith.store.closed_rounds import refuse_changed_rejections, rejected_in_closed_rounds
 
 STATUSES = ("submitted", "approved", "rejected")
 _FACTS = ("submitted", "seconds", "reward", "details")
@@ -69,7 +70,7 @@ def assignment_ids(
         for at in order
         if (status := settled["status"][at])
     ]
-    _record_statuses(run, verdicts, {int(own[at]): found[at].name for at in order})
+    _record_statuses(run, verdicts, {int(own[at]): found[at] for at in order})
     ids[rows], ranks[rows] = own[group], np.argsort(order)[group] + 1
     return ids, ranks, own_seconds
 
@@ -125,7 +126,7 @@ def _find_or_add(run: ImportRun, found: list[Assignment], roster: Roster) -> lis
 
 
 def _record_statuses(
-    run: ImportRun, verdicts: list[tuple[int, str, str | None]], names: dict[int, str]
+    run: ImportRun, verdicts: list[tuple[int, str, str | None]], found: dict[int, Assignment]
 ) -> None:
     if not verdicts:
         return
@@ -137,11 +138,21 @@ def _record_statuses(
         for id, status, reason in verdicts
         if status != "submitted" or id not in platform or platform[id].status == status
     ]
+    _note_overruled(run, verdicts, standing, found)
+    # Our own export shows the reviews made here. Taken for the platform's word, they would pass
+    # for delivered, and so be left out of the review files.
+    reviewed = [id for id, review in standing.items() if review.here and id in found]
+    echoes = {
+        id
+        for id, entry in stored.read_assignments(run.tx, reviewed).items()
+        if entry.details and not found[id].details
+    }
+    verdicts = [verdict for verdict in verdicts if verdict[0] not in echoes]
     run.added["statuses"] += sum(
         id not in platform or platform[id].status != status for id, status, _ in verdicts
     )
     if unpaid := [
-        names[id]
+        found[id].name
         for id, status, _ in verdicts
         if status == "rejected" and id in platform and platform[id].status == "approved"
     ]:
@@ -149,8 +160,19 @@ def _record_statuses(
             f"The file rejects {counted(len(unpaid), 'assignment')} that an earlier import had as "
             f"approved ({listed(unpaid, 5)}). If it is the older download, undo this import."
         )
+    before = rejected_in_closed_rounds(run.tx)
+    stored.add_reviews(run.tx, verdicts, run.id)
+    refuse_changed_rejections(run.tx, before, "The file's statuses")
+
+
+def _note_overruled(
+    run: ImportRun,
+    verdicts: list[tuple[int, str, str | None]],
+    standing: dict[int, Review],
+    found: dict[int, Assignment],
+) -> None:
     overruled = [
-        f"{names[id]}: {standing[id].status} here, {status} there"
+        f"{found[id].name}: {standing[id].status} here, {status} there"
         for id, status, _ in verdicts
         if status != "submitted"
         and id in standing
@@ -163,7 +185,6 @@ def _record_statuses(
             f"The file differs from the review made here, which stands, on "
             f"{counted(len(overruled), 'assignment')} ({shown})."
         )
-    stored.add_reviews(run.tx, verdicts, run.id)
 
 
 def _amounts(run: ImportRun, table: Table, name: str) -> Column:
