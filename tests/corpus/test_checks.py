@@ -82,3 +82,17 @@ def test_an_imported_tolerance_is_applied(corpus, write):
     corpus.imports.checks(write("c.csv", "item,label,tolerance\nc,5,0.5\n"))
     (check,) = corpus.checks.list().checks
     assert (check.answers, check.passed) == (2, 1)
+
+
+@pytest.mark.parametrize("retired_after", [0, 1])
+@pytest.mark.parametrize("undone", [0, 1])
+def test_a_retired_check_that_two_files_hold_outlasts_either(corpus, write, retired_after, undone):
+    made = []
+    for at, rows in enumerate(["c1,x\n", "c1,x\nc2,y\n"]):
+        made.append(corpus.imports.checks(write("c.csv", "item,label\n" + rows)))
+        if at == retired_after:
+            corpus.checks.retire("c1")
+    corpus.imports.annotations(write("a.csv", "item,annotator,label\nc1,v,x\ni,v,x\n"))
+    corpus.imports.undo(made[undone].id)
+    assert {check.item: check.state for check in corpus.checks.list().checks}["c1"] == "retired"
+    assert corpus.annotations()["item"].tolist() == ["i"]

@@ -194,7 +194,8 @@ class Checks(Workflow):
                 for check, state in zip(results.checks, results.states, strict=True)
                 if state != "retired" and (check.item in names or (bad and state == "bad"))
             ]
-            retire_checks(tx, [check.id for check in due])
+            layer_id = read_scheme(tx).layer_ids[results.layer.name]
+            retire_checks(tx, layer_id, [check.item_id for check in due])
         return ChecksChanged("retire", results.layer.name, tuple(check.item for check in due))
 
 

@@ -98,8 +98,13 @@ def add_checks(
         answer_id=answer_id,
         number=number,
     )
-    retire_checks(tx, [id for id, check in zip(ids.tolist(), new, strict=True) if check.retired])
+    retired = [id for id, check in zip(ids.tolist(), new, strict=True) if check.retired]
+    tx.insert(check_retirements, check_id=retired)
 
 
-def retire_checks(tx: Transaction, ids: Sequence[int]) -> None:
-    tx.insert(check_retirements, check_id=list(ids))
+def retire_checks(tx: Transaction, layer_id: int, item_ids: Sequence[int]) -> None:
+    """Retire each file's copy of these checks, so that undoing the last brings none back."""
+    retired = select(check_retirements.c.check_id)
+    query = select(checks.c.id).where(checks.c.layer_id == layer_id, checks.c.id.not_in(retired))
+    ids = sorted(id for (id,) in tx.rows_in(query, checks.c.item_id, item_ids))
+    tx.insert(check_retirements, check_id=ids)

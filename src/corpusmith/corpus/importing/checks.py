@@ -45,7 +45,8 @@ def store_checks(run: ImportRun, placed: Placed) -> None:
         check = replace(check, retired=bool(retired[own].all()))
         old = stored.get(item_id)
         if old and (old.accepted, old.tolerance, old.min_f1) == (accepted, tolerance, min_f1):
-            again += [replace(check, retired=False)] * (not old.retired and not old.promoted)
+            # Stored again, so that undoing an earlier file takes no check from this one.
+            again += [replace(check, retired=old.retired)] * (not old.promoted)
             continue
         conflicts += [own[0]] * bool(old and not old.stale)
         new += [check] * (not old or old.stale or choice == "last")
