@@ -200,6 +200,7 @@ def test_the_card_and_soft_labels_count_what_the_truth_rests_on(grow, cli, corpu
     for fact in ("one answer:** 2 items", "1 item without truth", "83, by 3", "majority (42)"):
         assert fact in card
     assert f"{corpus.agreement.measure().coefficients['alpha'].value:.4f}" in card
+    assert ") on 41 items; Percent" in card  # the tie too, but not those with one answer
     first = json.loads(Path("v1/test.jsonl").read_text().splitlines()[0])
     assert first["answer_soft"] == {"no": 2 / 3, "yes": 1 / 3}
 
@@ -281,6 +282,18 @@ def test_a_blind_part_without_truth_is_pointed_out_and_counts_as_no_secret(corpu
     cli("split create main --from-field official --include-open")
     assert "can never score" in cli("release create v1 --out v1 --blind test").err
     assert "withholds" not in cli("release create v2 --out v2").err
+
+
+def test_the_card_counts_screened_answers_and_calls_nobody_an_expert(grow, cli, corpus):
+    grow([], votes(range(5), "c", "yes") + votes(range(7), "d"))
+    cli("annotators set-kind d crowd")
+    corpus.workers.exclude("c")
+    corpus.truth.adjudicate(method="majority")
+    cli("split create main --from-field official")
+    cli("release create v1 --out v1")
+    card = Path("v1/README.md").read_text(encoding="utf-8")
+    assert "87, by 3 annotators, including 1 crowd worker\n" in card
+    assert "in no figure here: 5 answers by an excluded annotator\n" in card
 
 
 def test_a_blind_card_has_too_few_figures_to_work_out_label_counts_from(grow, cli):
@@ -381,3 +394,16 @@ def test_diff_lists_items_added_removed_relabelled_and_moved(grow, corpus, write
     assert (
         "1 added, 1 removed, 1 relabelled, 1 moved, 37 unchanged" in cli("release diff v1 v2").out
     )
+
+
+def test_diff_lists_changes_of_mind_before_labels_that_were_only_renamed(grow, cli):
+    cli("split create main --from-field official")
+    cli("release create v1 --out a")
+    cli("layer rename-label yes ja")
+    cli("decide i39 --label no")
+    cli("release create v2 --out b")
+    for line in ("v1 v2", "b a --db none.db"):
+        changes = cli(f"release diff {line} --json").json
+        assert [change["item"] for change in changes["relabelled"][:2]] == ["i39", "i01"]
+        assert len(changes["relabelled"]) == 20
+        assert "truth of 19 items differs only in labels that were renamed" in changes["notes"][-1]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from corpusmith.core.errors import listed, quoted
+from corpusmith.core.errors import counted, listed, quoted
 from corpusmith.formats.release import Part, Release
 
 
@@ -51,14 +51,22 @@ def difference(old: Release, new: Release) -> Difference:
     repeats = min(max((fold.repeat for fold in r.folds), default=1) for r in (old, new))
     was, now = _places(old, olds, repeats), _places(new, news, repeats)
     both = sorted(was.keys() & now.keys())
-    relabelled = []
+    relabelled: list[Change] = []
+    renamed: list[Change] = []
     for name in (name for name in old.layers if name in new.layers):
-        before, after = _truth(old, olds, name), _truth(new, news, name)
-        relabelled += [
-            Change(item, before.get(item), after.get(item), name)
-            for item in both
-            if before.get(item) != after.get(item)
-        ]
+        before, after = _truth(olds, name), _truth(news, name)
+        for item in (item for item in both if before.get(item) != after.get(item)):
+            first, second = before.get(item), after.get(item)
+            same = _renames(new, name, first, second) or _renames(old, name, second, first)
+            (renamed if same else relabelled).append(
+                Change(item, _json(old, name, first), _json(new, name, second), name)
+            )
+    if renamed:
+        notes.append(
+            f"The truth of {counted(len({change.item for change in renamed}), 'item')} differs "
+            "only in labels that were renamed or merged. Of the relabelled, those come last."
+        )
+    relabelled += renamed
     moved = [Change(item, was[item], now[item]) for item in both if was[item] != now[item]]
     old_texts, new_texts = _texts(olds), _texts(news)
     reworded = [item for item in both if old_texts.get(item, {}) != new_texts.get(item, {})]
@@ -85,9 +93,22 @@ def _places(release: Release, parts: list[Part], repeats: int) -> dict[str, str]
     return places
 
 
-def _truth(release: Release, parts: list[Part], layer: str) -> dict[Any, Any]:
-    to_json = release.layers[layer].answers.to_json
-    return {item: to_json(answer) for part in parts for item, answer in part.truth[layer].items()}
+def _truth(parts: list[Part], layer: str) -> dict[Any, Any]:
+    return {item: answer for part in parts for item, answer in part.truth[layer].items()}
+
+
+def _json(release: Release, layer: str, answer: Any) -> Any:
+    return None if answer is None else release.layers[layer].answers.to_json(answer)
+
+
+def _renames(later: Release, name: str, first: Any, second: Any) -> bool:
+    """Whether `second` is `first` with its labels under the names that they have in `later`."""
+    layer = later.layers[name]
+    own, ends = layer.aliases, later.layers[layer.over or name].aliases
+    if first is None or not (own or ends):
+        return False
+    renamed = layer.answers.relabel(first, lambda x: own.get(x, x), lambda x: ends.get(x, x))
+    return bool(renamed == second)
 
 
 def _texts(parts: list[Part]) -> dict[Any, dict[Any, str]]:

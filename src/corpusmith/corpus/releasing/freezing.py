@@ -29,6 +29,7 @@ from corpusmith.store.truth import Adjudication, last_adjudication, truth_select
 
 NOT_PLACED = "in no part of the split"
 _MOST_FOLD_FILES = 50
+_SCREENED = (counting.Fate.REJECTED, counting.Fate.EXCLUDED)
 
 
 @dataclass(frozen=True)
@@ -198,7 +199,8 @@ def _facts(
         int((support == 1).sum()),
         int((support == 0).sum()),
         int(truth["stale"].notna().sum()),
-        *_agreement(stock, every),
+        _agreement(stock, every),
+        {str(fate): every.left_out[fate] for fate in _SCREENED if fate in every.left_out},
     )
 
 
@@ -213,10 +215,10 @@ def _way(method: str, manual: bool, run: Adjudication | None) -> str:
     return way + ", with ties settled at random" * (run.settings.get("ties") == "random")
 
 
-def _agreement(stock: Stock, every: counting.Counted) -> tuple[dict[str, Estimate], int]:
+def _agreement(stock: Stock, every: counting.Counted) -> dict[str, tuple[Estimate, int]]:
     judgements = every.judgements
     if not len(judgements):
-        return {}, 0
+        return {}
     options: dict[str, Any] = {}
     if judgements.layer.answers.has_offsets:
         texts = stock.texts(stock.mask(every.item_ids))
@@ -225,8 +227,8 @@ def _agreement(stock: Stock, every: counting.Counted) -> tuple[dict[str, Estimat
     try:
         measured = agreement.measure(judgements, **options)
     except UsageError:  # no coefficient suits the layer
-        return {}, 0
-    return {each.title: each for each in measured.measures.values()}, measured.items
+        return {}
+    return {each.title: (each, each.items) for each in measured.measures.values()}
 
 
 def _parts(whole: Part, split: Split, recipe: Recipe) -> dict[str, Part]:

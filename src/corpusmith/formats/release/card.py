@@ -33,6 +33,8 @@ _OTHER_FILES = {
     GROUPS: "Items with the same number belong together, and are not independent.",
     ORIGINAL_IDS: "The original id of each item that was first released under an opaque one.",
 }
+_STATED_KINDS = {"crowd": "crowd worker", "model": "model"}
+"""Anyone else is an expert to the store by default, which is no claim to publish."""
 
 
 def write_card(
@@ -227,13 +229,17 @@ def _left_out(reasons: Mapping[str, int]) -> str:
 
 
 def _process(layer: Layer, facts: LayerFacts, *, blind: bool) -> list[str]:
-    kinds = ", ".join(f"{count:,} {kind}" for kind, count in facts.annotators.items())
+    kinds = " and ".join(
+        counted(facts.annotators[kind], noun)
+        for kind, noun in _STATED_KINDS.items()
+        if kind in facts.annotators
+    )
     methods = "; ".join(f"{inline(method)} ({count:,})" for method, count in facts.methods.items())
     lines = [f"**Question:** {inline(layer.question)}"] if layer.question else []
     lines += [
         f"**Kind:** {layer.kind}" + (f", {layer.scale}" if layer.scale else ""),
         f"**Answers:** {facts.answers:,}, by {counted(sum(facts.annotators.values()), 'annotator')}"
-        + (f" ({kinds})" if kinds else ""),
+        + (f", including {kinds}" if kinds else ""),
         f"**Truth:** for {counted(facts.with_truth, 'item')}, reached by {methods}",
         f"**Resting on one answer:** {counted(facts.on_one_answer, 'item')}",
     ]
@@ -244,14 +250,17 @@ def _process(layer: Layer, facts: LayerFacts, *, blind: bool) -> list[str]:
             f"**Stale:** {counted(facts.stale, 'item')}, whose answers or labels changed after "
             "the truth was decided"
         )
+    if facts.screened_out:
+        reasons = (f"{counted(n, 'answer')} {why}" for why, n in facts.screened_out.items())
+        lines.append(f"**Screened out**, and in no figure here: {'; '.join(reasons)}")
     # Percent agreement beside a kappa gives the chance term, and so the label counts of the whole
     # corpus. Less the published answers, those are the blind part's.
     shown, places = (1, 2) if blind else (None, 4)
     figures = "; ".join(
-        f"{inline(title)} {_figure(estimate, places)}"
-        for title, estimate in list(facts.agreement.items())[:shown]
+        f"{inline(title)} {_figure(estimate, places)} on {counted(items, 'item')}"
+        for title, (estimate, items) in list(facts.agreement.items())[:shown]
     )
-    over = f"over all {counted(facts.agreement_items, 'item')} compared, released or not"
+    over = "over the items with several answers, released or not"
     lines.append(f"**Agreement**, {over}: {figures}" if figures else "**Agreement:** not measured")
     return [f"#### {inline(layer.name)}", "\n".join(f"- {line}" for line in lines)]
 

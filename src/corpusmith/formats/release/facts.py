@@ -42,9 +42,11 @@ class LayerFacts:
     on_one_answer: int
     on_no_answer: int
     stale: int
-    agreement: Mapping[str, Estimate]
-    agreement_items: int
-    """Agreement is over every annotated item, since leaving the ties out would flatter it."""
+    agreement: Mapping[str, tuple[Estimate, int]]
+    """Each coefficient by its title, with the number of items that it could compare. It is over
+    every annotated item, since leaving the ties out would flatter it."""
+    screened_out: Mapping[str, int]
+    """How many of the layer's answers, to any item, were set aside for their quality, by reason."""
 
 
 @dataclass(frozen=True)
