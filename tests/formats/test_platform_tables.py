@@ -141,3 +141,32 @@ def test_a_survey_question_about_context_is_not_free_text(corpus, write):
     write("a.csv", "StartDate,ResponseId,Q1_context,Q2_TEXT\n2024-01-01,v,x,Why not\n")
     corpus.imports.annotations("a.csv")
     assert answers(corpus) == [["Q1_context", "v", "x"]]
+
+
+def test_a_survey_in_another_language_loses_its_wording_and_its_previews(corpus, write):
+    write(
+        "a.csv",
+        "StartDate,Status,ResponseId,DistributionChannel,Q1\n"
+        "Startdatum,Antworttyp,Antwort-ID,Verteilungskanal,Wie gut?\n"
+        "2024-01-01,Umfragevorschau,R_a,preview,1\n2024-01-01,IP-Adresse,R_b,anonymous,2\n",
+    )
+    corpus.imports.annotations("a.csv")
+    assert answers(corpus) == [["Q1", "R_b", "2"]]
+
+
+def test_a_survey_is_known_by_respelled_headers_and_keeps_an_undated_response(corpus, write):
+    write("a.csv", "start_date,status,response_id,q1\nNA,0,v,x\nNA,8,w,y\n")
+    corpus.imports.annotations("a.csv")
+    assert answers(corpus) == [["q1", "v", "x"]]
+
+
+def test_looped_questions_are_layers_though_each_loop_has_its_own_wording(corpus, write):
+    write(
+        "a.csv",
+        "StartDate,ResponseId,1_Q1,1_Q2,2_Q1,2_Q2\n"
+        "Start Date,Response ID,Cat - Clear?,Cat - True?,Dog - Clear?,Dog - True?\n"
+        "2024-01-01,R_a,4,yes,5,no\n",
+    )
+    corpus.imports.annotations("a.csv")
+    assert answers(corpus, "Q1") == [["1", "R_a", "4"], ["2", "R_a", "5"]]
+    assert answers(corpus, "Q2") == [["1", "R_a", "yes"], ["2", "R_a", "no"]]

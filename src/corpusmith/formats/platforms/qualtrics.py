@@ -6,11 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from corpusmith.core.arrays import Bools
 from corpusmith.core.errors import DataError, counted, listed
 from corpusmith.formats.answer_forms import native_answers
 from corpusmith.formats.cell_text import cell_text
-from corpusmith.formats.headers import columns_matching, respelled
-from corpusmith.formats.reader import has_columns, table_of
+from corpusmith.formats.headers import columns_matching, header_key, respelled
+from corpusmith.formats.reader import may_hold, table_of
 from corpusmith.formats.reading import Format, Question, Reading, file_by_file
 from corpusmith.formats.roles import Roles
 from corpusmith.formats.source import Source
@@ -25,19 +26,40 @@ _NO_RATING = re.compile(
 _TRIALS = ("1", "2", "9", "17", "survey preview", "survey test")
 _SPAM = ("8", "12", "spam")
 _SEEN_UNANSWERED = "-99"
-_OWN = ("ResponseId", "Status", "Finished", "EndDate", "Duration (in seconds)", "PROLIFIC_PID")
-_SPELLINGS = {name.lower(): name for name in _OWN}
+_TRIAL_CHANNELS = ("preview", "test")  # unlike the response type, never translated
+_OWN = (
+    *("ResponseId", "Status", "Finished", "StartDate", "EndDate", "Duration (in seconds)"),
+    *("DistributionChannel", "PROLIFIC_PID"),
+)
+_SPELLINGS = {header_key(name): name for name in _OWN}
+_LOOPED = re.compile(r'(\{"ImportId": ?")?\d+_[Qq]')
+
+
+def _recognises(source: Source) -> bool:
+    if not may_hold(source, "response.?id", "start.?date"):
+        return False
+    return {"responseid", "startdate"} <= set(map(header_key, table_of(source).columns))
+
+
+def _headings(table: Table) -> Bools:
+    """The header's second row is in the account's language, and has words for a date and an id."""
+    headings = table["ResponseId"].where(
+        lambda cell: re.match(r'Response ID|\{"ImportId', cell_text(cell))
+    )
+    if len(table):
+        first = (cell_text(table.get(name)[0]) for name in ("StartDate", "ResponseId"))
+        headings[0] |= all(re.fullmatch(r"(?!R_|NA$)\D+", cell) for cell in first)
+    return headings
 
 
 def _responses(source: Source) -> Reading:
-    whole = respelled(table_of(source), lambda name: _SPELLINGS.get(name.lower(), name))
+    whole = respelled(table_of(source), lambda name: _SPELLINGS.get(header_key(name), name))
     note = source.findings.note
-    headings = whole["ResponseId"].where(
-        lambda c: re.match(r'Response ID|\{"ImportId', cell_text(c))
-    )
+    headings = _headings(whole)
     wording, import_ids = [*whole.take(headings).records(), {}, {}][:2]
     kinds = whole.get("Status").map(lambda cell: cell_text(cell).strip().lower())
     trials = kinds.where(lambda kind: kind in _TRIALS)
+    trials |= whole.get("DistributionChannel").where(lambda c: cell_text(c) in _TRIAL_CHANNELS)
     if trials.any():
         note(f"{whole.name}: skipped {counted(int(trials.sum()), 'preview or test response')}.")
     table, kinds = whole.take(~headings & ~trials), kinds.take(~headings & ~trials)
@@ -91,10 +113,11 @@ def _by_wording(
     if not rated:
         raise DataError(f"{table.name}: name the columns of answers with --column 'item=Q*'.")
     parts = {name: [*re.split(r"[._]", name, maxsplit=1), ""][:2] for name in rated}
-    times = Counter((parts[name][1], wording.get(name)) for name in rated)
-    repeated = [
-        name for name in rated if parts[name][1] and times[parts[name][1], wording.get(name)] > 1
-    ]
+    # Loop & Merge asks one question (`1_Q3`, `2_Q3`), whatever each loop puts into its wording.
+    looped = {name for name in rated if _LOOPED.match(import_ids.get(name) or name)}
+    asks = {name: (parts[name][1], None if name in looped else wording.get(name)) for name in rated}
+    times = Counter(asks.values())
+    repeated = [name for name in rated if parts[name][1] and times[asks[name]] > 1]
     layers: dict[str | None, dict[str, str]] = {}
     note = source.findings.note
     # Where each block words its question anew, the rest are no mere questions about the rater.
@@ -104,7 +127,9 @@ def _by_wording(
         rated = [name for name in rated if parts[name][1] in shared and parts[name][0] in blocks]
         for name in rated:
             block, question = parts[name]
-            layers.setdefault(question if question[0] in "Qq" else f"Q{question}", {})[name] = block
+            layers.setdefault(question if question[0].isalpha() else f"Q{question}", {})[name] = (
+                block
+            )
         note(
             f"{table.name}: took {counted(len(blocks), 'block')} as items, and each question that "
             "they repeat as a layer. --column 'item={item}.3' chooses columns yourself."
@@ -123,6 +148,6 @@ def _by_wording(
 QUALTRICS = Format(
     "qualtrics",
     "A Qualtrics export, with a row for each rater",
-    lambda source: has_columns(source, "ResponseId", "StartDate"),
+    _recognises,
     file_by_file(_responses),
 )
