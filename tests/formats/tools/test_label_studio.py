@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 from xml.etree import ElementTree
 
@@ -160,3 +162,57 @@ def test_written_tasks_come_back_under_their_ids_though_their_texts_repeat(folde
     found = read(*files)
     assert found.layers["ner"] == {(id, "7"): (Span(0, 3, "PER"),) for id in ("h-1", "h-2")}
     assert found.items["h-1"] == {"item": "h-1", "text:query": "who", "text:result": "Ada <b>"}
+
+
+def flat_rows():
+    """Two users on two tasks. They differ on `mood`, and `url` is the task's."""
+    return [
+        {"text": "Ada left Oslo", "url": f"u{id}", "id": id, "mood": mood, **answers}
+        | {"annotator": user, "annotation_id": 2 * id + user, "lead_time": 1}
+        for id, user, mood, answers in [
+            (1, 1, "glad", {"ner": [ADA["value"]], "tags": {"choices": ["x", "y"]}}),
+            (1, 2, "sad", {"tags": "x"}),
+            (2, 1, "sad", {"ner": [OSLO["value"]], "tags": "y"}),
+        ]
+    ]
+
+
+def as_csv(rows):
+    text = io.StringIO()
+    writer = csv.DictWriter(text, sorted(rows[0]))
+    writer.writeheader()
+    for row in rows:
+        writer.writerow({k: v if isinstance(v, str) else json.dumps(v) for k, v in row.items()})
+    return text.getvalue()
+
+
+@pytest.mark.parametrize("name", ["sorted.json", "export.csv"])
+def test_flat_exports_with_their_keys_sorted_lose_no_answer(write, read, name):
+    rows = flat_rows()
+    found = read(write(name, as_csv(rows) if "csv" in name else json.dumps(rows, sort_keys=True)))
+    assert {name: list(layer.values()) for name, layer in found.layers.items()} == {
+        "mood": ["glad", "sad", "sad"],
+        "ner": [(Span(0, 3, "PER"),), (), (Span(9, 13, "LOC"),)],
+        "tags": [("x", "y"), ("x",), ("y",)],
+    }
+    assert [item["field:url"] for item in found.items.values()] == ["u1", "u2"]
+    assert 'Took "mood" as answers, and "url" as the items\' own' in found.notes
+
+
+def test_spans_cut_short_in_a_csv_cell_are_refused(write, read):
+    rows = flat_rows()
+    rows[2]["ner"] = json.dumps(rows[2]["ner"])[:20]
+    with pytest.raises(DataError, match=r'line 4: "ner" is not whole JSON'):
+        read(write("export.csv", as_csv(rows)))
+
+
+def test_a_csv_export_may_list_tasks_that_nobody_answered(write, read):
+    path = write(
+        "export.csv",
+        "annotation_id,annotator,id,lead_time,mood,text\n7,1,1,2.5,glad,Fine\n,,2,,,Unseen\n",
+    )
+    with pytest.raises(DataError, match='which of "mood" are answers'):
+        read(path)
+    found = read(path, columns={"label": ("mood",)})
+    assert found.layers == {"mood": {("1", "1"): "glad"}}
+    assert list(found.items) == ["1", "2"]

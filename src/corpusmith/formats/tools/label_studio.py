@@ -1,4 +1,4 @@
-"""Label Studio: its full JSON export, and JSON-MIN."""
+"""Label Studio: its full JSON export, JSON-MIN and CSV."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,12 @@ from corpusmith.formats.roles import TEXT_FIELDS
 from corpusmith.formats.source import Source
 from corpusmith.formats.tools.assembly import tool_format
 from corpusmith.formats.tools.documents import Document, Harvest, Place
-from corpusmith.formats.tools.label_studio_min import is_min_row, min_tasks
+from corpusmith.formats.tools.label_studio_min import (
+    is_min_row,
+    is_min_table,
+    min_tasks,
+    table_rows,
+)
 from corpusmith.formats.tools.label_studio_results import (
     marked_text,
     read_results,
@@ -42,8 +47,10 @@ def _is_task(record: Record) -> bool:
 
 def _tasks(file: Source, harvest: Harvest) -> Iterator[tuple[Place, Record]]:
     first = first_records(file)
-    if any(map(is_min_row, first)) and not any(map(_is_task, first)):
-        yield from min_tasks(list(records_in(file)), harvest)
+    if not first and is_min_table(file):
+        yield from min_tasks(table_rows(file), harvest, "Label Studio's CSV")
+    elif any(map(is_min_row, first)) and not any(map(_is_task, first)):
+        yield from min_tasks(list(records_in(file)), harvest, "JSON-MIN")
     elif len(first) == 1 and file.head.lstrip().startswith("{") and file.suffix == "json":
         yield (f"{file.name}, record", 1), file.json  # a file for each task, as old versions wrote
     else:
@@ -173,9 +180,11 @@ def _tell_users_apart(
     harvest.guessed((owners[document.batch] for document in renamed), why)
 
 
+def _recognises(source: Source) -> bool:
+    is_json = any_record(lambda record: _is_task(record) or is_min_row(record))
+    return is_json(source) or (source.suffix in ("csv", "tsv") and is_min_table(source))
+
+
 LABEL_STUDIO = tool_format(
-    "label-studio",
-    "Label Studio's JSON or JSON-MIN export",
-    any_record(lambda record: _is_task(record) or is_min_row(record)),
-    _gather,
+    "label-studio", "Label Studio's JSON, JSON-MIN or CSV export", _recognises, _gather
 )

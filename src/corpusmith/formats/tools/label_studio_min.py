@@ -1,10 +1,16 @@
-"""JSON-MIN, in which a task's data and its answers share one row, brought to the full form."""
+"""JSON-MIN and CSV, in which a task's data and answers share a row, brought to the full form."""
 
+import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from corpusmith.core.errors import listed
+from corpusmith.core.errors import DataError, listed
+from corpusmith.formats.headers import roles_named
+from corpusmith.formats.reader import container_of, has_columns, table_of
 from corpusmith.formats.roles import TEXT_FIELDS
+from corpusmith.formats.source import Source
+from corpusmith.formats.table import is_blank
 from corpusmith.formats.tools.documents import Harvest, Place
 from corpusmith.formats.tools.records import Record
 
@@ -14,6 +20,7 @@ _OWN = {
 }
 _VALUE_TYPES = ("labels", "choices", "taxonomy", "rating", "number")
 _LONGEST_CHOICE = 80
+_JSON_CELL = re.compile(r'\[?\s*\{\s*"')
 
 
 def is_min_row(row: Record) -> bool:
@@ -21,11 +28,48 @@ def is_min_row(row: Record) -> bool:
     return stamped and "annotation_id" in row and "annotator" in row
 
 
+def is_min_table(source: Source) -> bool:
+    """The CSV export. With an answer in each row, and none as JSON, it is just a plain table."""
+    if not has_columns(source, "annotation_id", "annotator", "lead_time"):
+        return False
+    table = table_of(source)
+    cells = (cell for column in table.columns.values() for cell in column.values)
+    unanswered = "annotation_id" in table and table["annotation_id"].where(is_blank).any()
+    return container_of(source) != "jsonl" and bool(
+        unanswered or any(_is_result(_parsed(cell)) for cell in cells)
+    )
+
+
+def table_rows(source: Source) -> list[tuple[Place, Record]]:
+    """The CSV export's rows as JSON-MIN has them. A text stays as it is, whatever it looks like."""
+    table, texts = table_of(source), source.options.texts or ("text",)
+    return [
+        (
+            (table.origins[at], int(table.lines[at])),
+            {
+                key: cell if key in texts else _parsed(cell)
+                for key, cell in row.items()
+                if key in texts or not is_blank(cell)
+            },
+        )
+        for at, row in enumerate(table.records())
+    ]
+
+
+def _parsed(cell: object) -> object:
+    if isinstance(cell, str) and _JSON_CELL.match(cell):
+        try:
+            return json.loads(cell)
+        except (ValueError, RecursionError):
+            pass
+    return cell
+
+
 def min_tasks(
-    rows: Sequence[tuple[Place, Record]], harvest: Harvest
+    rows: Sequence[tuple[Place, Record]], harvest: Harvest, form: str
 ) -> Iterator[tuple[Place, Record]]:
     records = [row for _, row in rows]
-    answers = _answer_keys(records, harvest)
+    answers = _answer_keys(records, harvest, form)
     typed = {
         key
         for row in records
@@ -33,9 +77,14 @@ def min_tasks(
         if isinstance(value := row.get(key), str)
         and (len(value) > _LONGEST_CHOICE or "\n" in value)
     } - set(harvest.options.named("label"))
+    shaped = [key for key in answers if any(_is_result(row.get(key)) for row in records)]
     if harvest.role != "items":
-        harvest.note("JSON-MIN has no relations. If there were any, export the full JSON.")
+        harvest.note(f"{form} has no relations. If there were any, export the full JSON.")
     for place, row in rows:
+        if cut := [key for key in shaped if _JSON_CELL.match(_text_in(row, key))]:
+            cause = f"{listed(cut)} is not whole JSON. If it was cut short, export the full JSON."
+            harvest.findings.bad(*place, cause)
+            continue
         results = [
             result
             for key in answers
@@ -50,6 +99,10 @@ def min_tasks(
         }  # fmt: skip
 
 
+def _text_in(row: Record, key: str) -> str:
+    return value if isinstance(value := row.get(key), str) else ""
+
+
 def _is_result(value: object) -> bool:
     first = value[0] if isinstance(value, list) and value else value
     return isinstance(first, dict) and any(
@@ -57,27 +110,55 @@ def _is_result(value: object) -> bool:
     )
 
 
-def _answer_keys(rows: Sequence[Record], harvest: Harvest) -> list[str]:
-    """Some answers show by their shape. A single choice is a bare string, as metadata is, but it
-    comes after the id and the text, and tasks that nobody answered lack it."""
+def _answer_keys(rows: Sequence[Record], harvest: Harvest, form: str) -> list[str]:
+    """Some answers show by their shape. A single choice is a bare string, as metadata is, but
+    tasks that nobody answered lack it, and only answers can differ within a task."""
     shaped = [key for row in rows for key, value in row.items() if _is_result(value)]
     if given := harvest.options.named("label"):
         return list(dict.fromkeys([*given, *shaped]))
     data = {*_OWN, "item", TEXT_FIELDS, *harvest.options.texts, *harvest.options.fields}
     data |= {k for row in rows if row.get("annotation_id") in (None, "") for k in row if row[k]}
-    late: dict[str, None] = {}
+    known = {*data, *shaped, "text"}
+    unsure = [key for key in dict.fromkeys(key for row in rows for key in row) if key not in known]
+    order = list(next((row for row in rows if row.get("annotation_id")), ()))
+    as_written = "id" not in order or order.index("id") < order.index("annotation_id")
+    likely = _late(rows, data) if as_written else {k for k in unsure if "label" in roles_named([k])}
+    guessed = [key for key in unsure if key in likely or _differs(rows, key)]
+    others = [] if as_written else [key for key in unsure if key not in guessed]
+    if others and not (shaped or guessed) and harvest.role != "items":
+        raise DataError(
+            f"{harvest.name}: nothing tells which of {listed(others, 12)} are answers. Name them "
+            "with --column label=NAME."
+        )
+    took = [f"{listed(guessed)} as answers"] * bool(guessed)
+    took += [f"{listed(others, 12)} as the items' own"] * bool(others)
+    if took and harvest.role != "items":
+        harvest.note(
+            f"{form} does not tell answers from metadata. Took {', and '.join(took)}; "
+            "--column label=NAME names the answers."
+        )
+    return list(dict.fromkeys([*shaped, *guessed]))
+
+
+def _late(rows: Sequence[Record], data: set[str]) -> set[str]:
+    """Unless the keys were sorted, as they are in CSV, answers come after the id and the text."""
+    late: set[str] = set()
     for row in rows:
         keys = [key for key in row if key in ("id", "text", "item") or key not in _OWN]
         strings = [key for key in keys if isinstance(row[key], str) and key != "id"]
         texts = ["text"] if "text" in row else strings[:1]
         start = max((keys.index(key) for key in ("id", *texts, *data) if key in keys), default=0)
-        late |= dict.fromkeys(key for key in keys[start + 1 :] if key not in data)
-    if (guessed := [key for key in late if key not in shaped]) and harvest.role != "items":
-        harvest.note(
-            f"JSON-MIN does not tell answers from metadata. Took {listed(guessed)} as answers; "
-            "--column label=NAME names them."
-        )
-    return list(dict.fromkeys([*shaped, *late]))
+        late.update(keys[start + 1 :])
+    return late
+
+
+def _differs(rows: Sequence[Record], key: str) -> bool:
+    first: dict[str, object] = {}
+    return any(
+        first.setdefault(str(row["id"]), row.get(key)) != row.get(key)
+        for row in rows
+        if not is_blank(row.get("id")) and row.get(key) == row.get(key)
+    )
 
 
 def _results(key: str, cell: object, *, typed: bool) -> Iterator[dict[str, Any]]:
