@@ -351,3 +351,9 @@ def test_a_later_download_or_its_undo_does_not_change_what_counts_in_a_closed_ro
     cli("round close main")
     assert "2 assignments count in the closed" in cli("import undo", later, code=1).err
     assert cli("hits status --json").json["answers"] == 14
+
+
+def test_every_account_of_a_merged_worker_is_barred(cli, back):
+    cli("annotators merge bob --into ann")
+    cli("hits top-up main")
+    assert cli("hits export main b2 --json").json["barred"] == ["ann", "bob", "cy"]

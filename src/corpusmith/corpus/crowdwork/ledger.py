@@ -195,9 +195,11 @@ class Ledger:
         asked = [item for hit in self.hits_in(batch) for item in hit.items]
         again = np.isin(items, asked) & ~np.isin(assignments, own)
         people = (self.roster.by_id[id] for id in np.unique(annotators[again]).tolist())
-        reasons = {p.name: "has answered some of its items" for p in people if p.kind != "model"}
-        reasons |= {p.name: "excluded" for p in self.roster.by_id.values() if p.excluded}
-        return dict(sorted(reasons.items()))
+        reasons = {p.id: "has answered some of its items" for p in people if p.kind != "model"}
+        reasons |= {p.id: "excluded" for p in self.roster.by_id.values() if p.excluded}
+        # A platform knows each of a person's merged ids as an account of its own.
+        accounts = sorted(self.roster.by_name.items())
+        return {name: reasons[person.id] for name, person in accounts if person.id in reasons}
 
 
 def _from_mturk(entry: Assignment) -> bool:
