@@ -357,3 +357,15 @@ def test_every_account_of_a_merged_worker_is_barred(cli, back):
     cli("annotators merge bob --into ann")
     cli("hits top-up main")
     assert cli("hits export main b2 --json").json["barred"] == ["ann", "bob", "cy"]
+
+
+def test_a_pilots_truth_is_not_taken_for_the_main_rounds(cli, write, back):
+    cli("round create trial --pilot")
+    cli("import annotations --round trial", write("p.csv", "item,annotator,label\nid-1,v,no\n"))
+    cli("adjudicate --round trial")
+    assert "--round main" in cli("hits top-up main --uncertain", code=1).err
+    assert cli("status --json").json["next"] == "corpusmith adjudicate"
+    assert "rests on a pilot" in cli("queue list").err
+    cli("adjudicate")
+    assert "--round trial" in cli("hits top-up trial --uncertain", code=1).err
+    assert "pilot" not in cli("status").out + cli("queue list").err

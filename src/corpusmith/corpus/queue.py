@@ -101,6 +101,11 @@ def read_queue(tx: Transaction, layer: str | None, limits: Limits, limit: int | 
         notes.append(
             f"`corpusmith adjudicate` would bring {counted(count, 'queued item')} up to date."
         )
+    if weighed.outgrew_pilots():
+        notes.append(
+            "The truth rests on a pilot alone, and so does this queue. `corpusmith adjudicate` "
+            "without --round takes the other rounds' answers instead."
+        )
     entries = _entries(tx, weighed, table.iloc[:limit])
     return Queue(chosen, tuple(table.index), entries, dict(+reasons), tuple(notes))
 

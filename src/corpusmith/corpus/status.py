@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from corpusmith.core.layer import Layer
 from corpusmith.corpus.annotators import summaries
 from corpusmith.store.annotations import count_by_layer
 from corpusmith.store.checks import imported_check_items, read_checks
+from corpusmith.store.counting import Weighed
 from corpusmith.store.database import Store
 from corpusmith.store.items import count_items
 from corpusmith.store.releases import read_releases
 from corpusmith.store.rounds import read_rounds
-from corpusmith.store.scheme import Scheme, read_scheme
+from corpusmith.store.scheme import read_scheme
 from corpusmith.store.splits import read_splits
 from corpusmith.store.transaction import Transaction
 from corpusmith.store.truth import read_truth, weigh_for_truth
@@ -62,18 +62,19 @@ class Status:
 def status(store: Store) -> Status:
     with store.reading() as tx:
         scheme, counts = read_scheme(tx), count_by_layer(tx)
-        layers = tuple(
-            _layer_status(tx, scheme, layer, *counts.get(scheme.layer_ids[name], (0, 0)))
-            for name, layer in scheme.layers.items()
-        )
+        layers, on_pilots = [], []
+        for name, id in scheme.layer_ids.items():
+            weighed = weigh_for_truth(tx, name)
+            layers.append(_layer_status(tx, weighed, *counts.get(id, (0, 0))))
+            on_pilots += [name] * weighed.outgrew_pilots()
         items, splits, releases = count_items(tx), [*read_splits(tx)], [*read_releases(tx)]
-        command, why = _next(items, layers, splits, releases)
+        command, why = _next(items, layers, on_pilots, splits, releases)
         return Status(
             store.name,
             items,
             len(imported_check_items(tx)),
             len(summaries(tx)),
-            layers,
+            tuple(layers),
             tuple(read_rounds(tx)),
             tuple(splits),
             tuple(releases),
@@ -82,10 +83,8 @@ def status(store: Store) -> Status:
         )
 
 
-def _layer_status(
-    tx: Transaction, scheme: Scheme, layer: Layer, stored: int, size: int
-) -> LayerStatus:
-    weighed = weigh_for_truth(tx, layer.name)
+def _layer_status(tx: Transaction, weighed: Weighed, stored: int, size: int) -> LayerStatus:
+    scheme, layer = weighed.scheme, weighed.layer
     answered = weighed.counting().item
     truth = read_truth(tx, layer.name, weighed=weighed)
     stale, statuses = truth["stale"].notna(), truth["status"].value_counts()
@@ -109,7 +108,11 @@ def _layer_status(
 
 
 def _next(
-    items: int, layers: tuple[LayerStatus, ...], splits: list[str], releases: list[str]
+    items: int,
+    layers: list[LayerStatus],
+    on_pilots: list[str],
+    splits: list[str],
+    releases: list[str],
 ) -> tuple[str, str]:
     def on(layer: LayerStatus) -> str:
         return f" --layer {shlex.quote(layer.name)}" if len(layers) > 1 else ""
@@ -119,6 +122,11 @@ def _next(
     if not any(layer.counted or layer.resolved for layer in layers):
         return "import annotations FILE", "No answers count yet."
     for layer in layers:
+        if layer.name in on_pilots:
+            return (
+                f"adjudicate{on(layer)}",
+                "The truth rests on a pilot, and other rounds have answers.",
+            )
         if layer.undecided and not layer.resolved + layer.open:
             return (
                 f"adjudicate{on(layer)}",

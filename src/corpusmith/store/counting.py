@@ -94,6 +94,14 @@ class Weighed:
     def counting(self) -> AnnotationRows:
         return self.rows.take(self.fate == Fate.COUNTS) if self.fate.any() else self.rows
 
+    def outgrew_pilots(self) -> bool:
+        """Whether only pilots were asked for, though other rounds have answers that would count."""
+        pilots = [round.id for round in self.rounds.values() if round.pilot]
+        if not set(self.round_ids) <= set(pilots):
+            return False
+        others = self.rows.round[self.fate == Fate.OTHER_ROUND]
+        return bool((~np.isin(others, [0, *pilots])).any())
+
     def left_out(self) -> dict[Fate, int]:
         tally = np.bincount(self.fate, minlength=len(Fate)).tolist()
         return {fate: tally[fate] for fate in Fate if fate and tally[fate]}

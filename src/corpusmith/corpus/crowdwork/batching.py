@@ -1,6 +1,7 @@
 """Planning a batch: the first one of a round, or one that tops it up."""
 
 import hashlib
+import shlex
 import statistics
 from collections import Counter
 from collections.abc import Mapping
@@ -17,7 +18,7 @@ from corpusmith.planning.money import Money, hourly, total_fees
 from corpusmith.planning.packing import Spare, pack
 from corpusmith.store.hits import Hit, add_batch
 from corpusmith.store.items import item_names, read_items
-from corpusmith.store.truth import read_truth
+from corpusmith.store.truth import read_truth, weigh_for_truth
 
 _TELLING_LENGTH = 20  # a shorter text may stand in the guidelines by chance
 _OFTEN = 10  # uses of one check in a batch
@@ -84,7 +85,14 @@ def uncertain(ledger: Ledger, below: float, extra: int, most: int) -> dict[int, 
     answered = {item for item, have in ledger.accepted.items() if have}
     unsure: set[int] = set()
     for layer in ledger.layers:
-        truth = read_truth(ledger.tx, layer.name)
+        weighed = weigh_for_truth(ledger.tx, layer.name)
+        if ledger.round and ledger.round.id not in weighed.round_ids:
+            raise StateError(
+                f"The truth of layer {quoted(layer.name)} leaves out round "
+                f"{quoted(ledger.round.name)}, so it cannot show what is uncertain there. Run "
+                f"`corpusmith adjudicate --round {shlex.quote(ledger.round.name)}` first."
+            )
+        truth = read_truth(ledger.tx, layer.name, weighed=weighed)
         truth = truth[truth["item_id"].isin(list(ledger.accepted))]
         automatic = truth[~truth["manual"].astype(bool)]
         if answered - set(truth["item_id"]) or automatic["stale"].notna().any():
