@@ -369,3 +369,14 @@ def test_a_pilots_truth_is_not_taken_for_the_main_rounds(cli, write, back):
     cli("adjudicate")
     assert "--round trial" in cli("hits top-up trial --uncertain", code=1).err
     assert "pilot" not in cli("status").out + cli("queue list").err
+
+
+@pytest.mark.parametrize("reuse", ["add-label good yes", "rename-label good no yes"])
+def test_a_name_on_a_form_that_is_out_is_not_given_to_another_label(cli, sent, reuse):
+    for old, new in (("yes", "fine"), ("fine", "yes"), ("yes", "sure")):
+        assert not cli(f"layer rename-label good {old} {new}").err
+    assert "batch 1" in cli(f"layer {reuse}", code=1).err
+    answer("b1", {"ann": right, "bob": right, "cy": right})
+    cli("import annotations results.csv")
+    assert cli("hits status --json").json["work"]["checks_passed"] == 12
+    assert 'former name of "sure"' in cli(f"layer {reuse}").err

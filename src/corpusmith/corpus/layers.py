@@ -11,12 +11,14 @@ from pathlib import Path
 from corpusmith.core.errors import StateError, UsageError, listed, quoted, suggestion
 from corpusmith.core.labels import as_name, several
 from corpusmith.core.layer import Layer
+from corpusmith.corpus.crowdwork.ledger import Ledger
 from corpusmith.corpus.description import label_counts
 from corpusmith.corpus.workflow import Workflow
 from corpusmith.formats.scheme_file import read_scheme_file
 from corpusmith.store.checks import read_checks
 from corpusmith.store.counting import weigh
 from corpusmith.store.items import column_names
+from corpusmith.store.rounds import read_rounds
 from corpusmith.store.scheme import Scheme, change_label, read_scheme, save_layer
 from corpusmith.store.transaction import Transaction
 from corpusmith.store.truth import read_truth
@@ -40,6 +42,7 @@ class SchemeChange:
     layer: Layer
     stale_truth: int
     stale_checks: int
+    notes: tuple[str, ...] = ()
 
 
 class Layers(Workflow):
@@ -109,8 +112,9 @@ class Layers(Workflow):
             neighbour = before or after
             place = labels.index(_label(old, neighbour)) + bool(after) if neighbour else len(labels)
             labels.insert(place, label)
+            notes = _reuse(tx, old, label, [])
             save_layer(tx, replace(old, labels=tuple(labels)))
-            return _outcome(tx, old.name)
+            return _outcome(tx, old.name, notes)
 
     def retire_label(
         self, layer: str | None, label: str, *, actor: str | None = None, reason: str | None = None
@@ -135,8 +139,9 @@ class Layers(Workflow):
         with self._store.writing("layer rename-label", actor=actor, reason=reason) as tx:
             old, to = read_scheme(tx).pick(layer), _name(to)
             _refuse_taken(old, to, " To make the two one, use `corpusmith layer merge-labels`.")
-            change_label(tx, old.name, _label(old, label), "rename", to)
-            return _outcome(tx, old.name)
+            notes = _reuse(tx, old, to, [_label(old, label)])
+            change_label(tx, old.name, label, "rename", to)
+            return _outcome(tx, old.name, notes)
 
     def merge_labels(
         self,
@@ -158,9 +163,10 @@ class Layers(Workflow):
                 )
             if into in old.retired:
                 raise StateError(f"{quoted(into)} is retired. Merge into a label that is in use.")
+            notes = _reuse(tx, old, into, merged)
             for label in merged:
                 change_label(tx, old.name, label, "merge", into)
-            return _outcome(tx, old.name)
+            return _outcome(tx, old.name, notes)
 
 
 def _name(label: str) -> str:
@@ -181,6 +187,30 @@ def _label(layer: Layer, label: str) -> str:
 def _refuse_taken(layer: Layer, label: str, way_out: str = "") -> None:
     if label in layer.labels:
         raise StateError(f"Layer {quoted(layer.name)} has the label {quoted(label)}.{way_out}")
+
+
+def _reuse(tx: Transaction, layer: Layer, name: str, heirs: Sequence[str]) -> tuple[str, ...]:
+    """A note if the `name` that the labels `heirs` are to get is a former name of another.
+
+    Forms that are out may still offer it in the old sense, so then it is refused.
+    """
+    meant = layer.aliases.get(name)
+    if meant is None or meant in heirs:
+        return ()
+    former = f"{quoted(name)} is a former name of {quoted(meant)}"
+    for round in read_rounds(tx):
+        ledger = Ledger(tx, round)
+        out = {ledger.hits[hit].batch_id for hit in ledger.awaited}
+        for batch in (b for b in ledger.batches if b.exported and b.id in out):
+            if ledger.scheme.layer_ids[layer.name] in batch.settings["layers"]:
+                raise StateError(
+                    f"{former}, and answers to batch {batch.number} of round {quoted(round)} may "
+                    "still use it so. Import the rest of that batch first, or choose another name."
+                )
+    return (
+        f"{former}. From now on it is not read as that in any file, so correct the files and "
+        "sheets that use it in the old sense before importing them.",
+    )
 
 
 def _checked(tx: Transaction, scheme: Scheme, layer: Layer) -> Layer:
@@ -214,7 +244,7 @@ def _checked(tx: Transaction, scheme: Scheme, layer: Layer) -> Layer:
     return replace(layer, name=name, labels=labels, over=over, declared=declared)
 
 
-def _outcome(tx: Transaction, name: str) -> SchemeChange:
+def _outcome(tx: Transaction, name: str, notes: tuple[str, ...] = ()) -> SchemeChange:
     scheme = read_scheme(tx)
     touched = [layer for layer in scheme.layers.values() if name in (layer.name, layer.over)]
     checks = [check for layer in touched for check in read_checks(tx, scheme, layer)]
@@ -222,4 +252,5 @@ def _outcome(tx: Transaction, name: str) -> SchemeChange:
         scheme.layers[name],
         sum(int(read_truth(tx, layer.name)["stale"].notna().sum()) for layer in touched),
         sum(check.stale and not check.retired for check in checks),
+        notes,
     )
