@@ -2,6 +2,7 @@
 
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from typing import Any
 
 from corpusmith.core.progress import Advance, watched_by
 
-_PATIENCE = 1.0  # seconds before anything is drawn
+_PATIENCE = 1.0  # seconds into a command before anything is drawn
+_BLINK = 0.2  # a shorter task is never drawn
 
 
 @dataclass(eq=False)
@@ -23,10 +25,11 @@ class _Task:
 
 
 class _Bars:
-    """Draws the innermost running task, from a thread, once the outermost has run a while."""
+    """Draws the innermost running task, from a thread, once the command has run a while."""
 
     def __init__(self) -> None:
         self._tasks: list[_Task] = []
+        self._due = time.monotonic() + _PATIENCE
 
     @contextmanager
     def task(self, description: str, total: float | None) -> Iterator[Advance]:
@@ -50,7 +53,7 @@ class _Bars:
         show_notes([message])
 
     def _draw(self, finished: threading.Event) -> None:
-        if finished.wait(_PATIENCE):
+        if finished.wait(max(self._due - time.monotonic(), _BLINK)):
             return
         from rich import progress
 

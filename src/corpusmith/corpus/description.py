@@ -10,6 +10,7 @@ from functools import cache
 
 import numpy as np
 
+from corpusmith.core import progress
 from corpusmith.core.arrays import Bools, Floats, Ints, Objects
 from corpusmith.core.errors import UsageError, quoted
 from corpusmith.core.labels import sorted_labels
@@ -80,6 +81,7 @@ class Description:
     groups: Mapping[str, "Description"] = field(default_factory=dict)
 
 
+@progress.task("Counting words and labels")
 def describe(store: Store, layer: str | None, by: str | None, top: int) -> Description:
     if by and not by.startswith("field:"):
         raise UsageError(f"--by takes field:NAME, not {quoted(by)}.")

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from corpusmith.core import progress
 from corpusmith.core.arrays import Objects
 from corpusmith.core.errors import UsageError, choose, listed
 from corpusmith.formats.cell_text import cell_text
@@ -79,7 +80,7 @@ def write_table(
     """
     format = table_format(path, format)
     guarded = spreadsheet and format in ("csv", "tsv")
-    with replacing(path) as draft:
+    with progress.task(f"Writing {Path(path).name}"), replacing(path) as draft:
         TABLE_WRITERS[format](draft, guard(columns) if guarded else columns)
         if guarded:
             draft.write_bytes(codecs.BOM_UTF8 + draft.read_bytes())

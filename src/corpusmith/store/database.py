@@ -10,6 +10,7 @@ from typing import TypeAlias, TypeVar
 
 from sqlalchemy import URL, inspect, text
 
+from corpusmith.core import progress
 from corpusmith.core.errors import StateError
 from corpusmith.store import migration
 from corpusmith.store.engine import address, connect, display, file_of, has_log, is_read_only
@@ -111,6 +112,7 @@ class Store:
             yield outer
             return
         with (
+            progress.task("Updating the store" if action else "Reading the store"),
             explained(self.url),
             self._unchanging(),
             self._engine.connect().execution_options(writes=bool(action)) as connection,

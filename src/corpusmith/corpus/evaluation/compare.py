@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from corpusmith.core import progress
 from corpusmith.core.errors import UsageError
 from corpusmith.core.plain import plain
 from corpusmith.corpus.evaluation.folds import CrossValidation
@@ -30,6 +31,7 @@ class Compared:
         return {**plain(self.scope), "confidence": self.confidence, **self.comparison.to_dict()}
 
 
+@progress.task("Comparing")
 def compare_files(
     paths: Sequence[str | Path],
     request: Request,

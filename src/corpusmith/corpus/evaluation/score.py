@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from corpusmith.core import progress
 from corpusmith.core.errors import UsageError, counted
 from corpusmith.core.plain import plain
 from corpusmith.corpus.evaluation.bounds import Bound, Wanted, bounds_of
@@ -45,6 +46,7 @@ class Scored:
         return {**plain(self.scope), **fields}
 
 
+@progress.task("Scoring")
 def score_files(
     paths: Sequence[str | Path],
     request: Request,

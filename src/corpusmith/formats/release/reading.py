@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from corpusmith.core import progress
 from corpusmith.core.arrays import objects
 from corpusmith.core.errors import DataError
 from corpusmith.core.layer import Layer
@@ -58,6 +59,7 @@ def read_release(folder: str | Path) -> Release:
     return parse_release(manifest, fetch)
 
 
+@progress.task("Reading the release")
 def parse_release(manifest: Mapping[str, Any], fetch: Fetch) -> Release:
     """The release that a manifest describes, given the content of its files."""
     layers = {fields["name"]: Layer.from_dict(fields) for fields in manifest["layers"]}
