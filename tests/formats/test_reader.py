@@ -181,3 +181,23 @@ def test_an_archive_that_is_no_workbook_is_named_as_such(write):
         archive.writestr("content.xml", "")
     with pytest.raises(DataError, match="Save the table as xlsx or CSV"):
         read("a.ods")
+
+
+def test_failed_formulas_rounded_ids_and_merged_cells_are_pointed_out(write):
+    rows = [["Title"], ["item", "a", "b"], [123456789012345, "#N/A", 1 / 3], [2, "x", 1e20]]
+    book = workbook(sheet=rows)
+    book.active = book["sheet"]
+    book.active.merge_cells("A1:C1")
+
+    def notes():
+        findings = Findings()
+        read_table(write("a.xlsx", saved(book)), ReadOptions(), findings)
+        return [note for note in findings.notes if "as the header" not in note]
+
+    assert notes() == []
+    book.active.append([1234567890123456789, "#DIV/0!", "#REF!"])
+    book.active.merge_cells("B3:B4")
+    failed, rounded, merged = notes()
+    assert "failed in 2 cells, such as B5" in failed
+    assert "15 digits in 1 cell, such as A5" in rounded
+    assert '"B3:B4"' in merged

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from corpusmith.core.arrays import Objects
-from corpusmith.core.errors import CorpusmithError, DataError, listed, quoted, suggestion
+from corpusmith.core.errors import CorpusmithError, DataError, counted, listed, quoted, suggestion
 from corpusmith.formats.cell_text import cell_text
 from corpusmith.formats.grid import Stretch, table_from_grid
 from corpusmith.formats.headers import roles_named
@@ -29,6 +29,10 @@ _SPELLED_OUT = re.compile("_x(00[01][0-9A-Fa-f]|005[Ff]|FFF[EF])_")
 _UNCOMPUTED = re.compile(
     rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(<v ?/>|<v></v>)?</c>'
 )
+_FAILED = re.compile(rb' t="e"(?![^>]*>(?:<f[^>]*>(?:[^<]*</f>)?)?<v>#N/A<)')  # #N/A is a blank
+_ROUNDED = re.compile(rb"<v>(?:\d{16,}|\d\.\d{6,}[Ee]\+?(?:1[5-9]|2\d))</v>")
+_MERGED = re.compile(rb'<mergeCell ref="([A-Z]+\d+:[A-Z]+(\d+))"')
+_CELL = re.compile(rb'<c [^>]*?\br="(\w+)"')
 
 
 def is_workbook(source: Source) -> bool:
@@ -50,19 +54,49 @@ def read_workbook(source: Source) -> Table:
         with warnings.catch_warnings(action="ignore"):  # about styles and the like
             book = openpyxl.load_workbook(io.BytesIO(source.data), read_only=True, data_only=True)
             sheet = _sheet(source, book.worksheets)
-            if formula := _UNCOMPUTED.search(archive.read(sheet._worksheet_path)):
+            xml = archive.read(sheet._worksheet_path)
+            if formula := _UNCOMPUTED.search(xml):
                 raise DataError(
                     f"{source.name}, cell {formula[1].decode()}: the formula has never been "
                     "computed. Open the workbook in a spreadsheet program and save it."
                 )
             name = source.name + (f", sheet {sheet.title}" if len(book.worksheets) > 1 else "")
-            return table_from_grid(name, "row", _stretches(sheet), source.findings, all_text=False)
+            table = table_from_grid(name, "row", _stretches(sheet), source.findings, all_text=False)
+            for doubt in _doubts(xml, table):
+                source.findings.note(f"{name}: {doubt}")
+            return table
     except (CorpusmithError, MemoryError):
         raise
     except Exception as error:  # openpyxl lets the zip and XML parsers' own errors through
         raise DataError(
             f"{source.name} is not a readable workbook ({error}). Save it again, or as CSV."
         ) from error
+
+
+def _doubts(xml: bytes, table: Table) -> Iterator[str]:
+    """Cells that do not hold what their author meant. Whether they matter depends on the column."""
+
+    def cells(pattern: re.Pattern[bytes]) -> str | None:
+        places = [found.start() for found in pattern.finditer(xml)]
+        first = _CELL.match(xml, xml.rfind(b"<c ", 0, places[0])) if places else None
+        return first and f"{counted(len(places), 'cell')}, such as {first[1].decode()}"
+
+    if failed := cells(_FAILED):
+        yield (
+            f"a formula has failed in {failed}, and its error is read as text. Mend it, or name "
+            "the error with --missing."
+        )
+    if rounded := cells(_ROUNDED):
+        yield (
+            f"a number has over 15 digits in {rounded}, and spreadsheets round those. If they are "
+            "ids, different ones may have become one: enter them again in cells formatted as text."
+        )
+    top = int(table.lines[0]) if len(table) else _ROWS
+    if merged := [span.decode() for span, last in _MERGED.findall(xml) if int(last) >= top]:
+        yield (
+            f"of the merged cells {listed(merged, 3)}, only the first has the value, and the rest "
+            "are read as blank. Unmerge and fill them if the value is meant for all."
+        )
 
 
 def _sheet(source: Source, sheets: Sequence[Any]) -> Any:
