@@ -93,3 +93,26 @@ def test_an_older_export_is_recognised_however_late_its_first_span(write, read):
     rows[-1]["label"] = [[0, 3, "PER"]]
     quotes = read(write("ann.jsonl", rows)).quotes()
     assert (len(quotes), quotes["49", "ann"]) == (50, [("Ada", "PER")])
+
+
+@pytest.mark.parametrize("ids", [(1, 2, 3), (7, 8, 9)])
+def test_documents_with_one_text_are_told_apart_by_their_other_fields(write, read, ids):
+    def file(name, ids, aspects):
+        pairs = zip(ids, aspects, strict=True)
+        return write(name, [row(id, "Fine", f"on {a}", aspect=a, batch=name) for id, a in pairs])
+
+    ann = file("ann.jsonl", (1, 2, 3), ("food", "price", "staff"))
+    found = read(ann, file("bob.jsonl", ids, ("price", "food", "staff")))
+    assert found.layers["label"] == {
+        (item, who): f"on {aspect}"
+        for item, aspect in (("1", "food"), ("2", "price"), ("3", "staff"))
+        for who in ("ann", "bob")
+    }
+    assert "whatever their" not in found.notes
+
+
+def test_joining_on_the_text_despite_other_fields_is_pointed_out(write, read):
+    ann = write("ann.jsonl", [row(1, "Fine", "yes", aspect="food", site="a")])
+    bob = write("bob.jsonl", [row(1, "Fine", "no", aspect="price", site="a")])
+    assert 'same text, whatever their "aspect".' in read(ann, bob).notes
+    assert len(read(ann, bob, texts=("text", "aspect")).items) == 2

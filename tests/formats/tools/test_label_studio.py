@@ -216,3 +216,9 @@ def test_a_csv_export_may_list_tasks_that_nobody_answered(write, read):
     found = read(path, columns={"label": ("mood",)})
     assert found.layers == {"mood": {("1", "1"): "glad"}}
     assert list(found.items) == ["1", "2"]
+
+
+def test_a_second_text_that_is_taken_for_metadata_is_pointed_out(export, read):
+    data = {"text": "Ada left Oslo", "claim": "Ada is gone", "source": "the web"}
+    notes = read(export(task(by(1, choice("yes")), data=data))).notes
+    assert 'took "text" as the text, and "claim" as metadata' in notes

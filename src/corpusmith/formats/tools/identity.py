@@ -5,12 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
 from typing import TypeAlias
 
-from corpusmith.core.errors import counted, quoted
+from corpusmith.core.errors import counted, listed, quoted
 from corpusmith.core.spans import Relation, Span
+from corpusmith.formats.cell_text import cell_text
 from corpusmith.formats.tools.documents import Document, Harvest, Naming, span_of
 from corpusmith.formats.tools.offsets import mover, squeezed
 
 Key: TypeAlias = tuple[tuple[str, str], ...]
+Facts: TypeAlias = frozenset[tuple[str, str]]
 
 
 class Catalogue:
@@ -19,12 +21,17 @@ class Catalogue:
     def __init__(self, harvest: Harvest) -> None:
         self.harvest = harvest
         self.texts: dict[str, dict[str, str]] = {}
+        self.fields: dict[str, Mapping[str, object]] = {}
         self.text_names: list[str] = []
         if known := harvest.options.known_items:
             items = known()
             self.text_names = list(items.texts)
             for name, *row in zip(items.names, *items.texts.values(), strict=True):
                 self.texts[name] = {n: t for n, t in zip(items.texts, row, strict=True) if t}
+            rows = zip(items.names, *items.fields.values(), strict=True) if items.fields else ()
+            for name, *row in rows:
+                pairs = zip(items.fields, row, strict=True)
+                self.fields[name] = {field: value for field, value in pairs if value is not None}
         self.stored = set(self.texts)
         self._by_text: dict[tuple[str, ...], dict[Key, list[str]]] = {}
 
@@ -54,14 +61,22 @@ class Catalogue:
     def _settle(self, batch: Sequence[Document]) -> None:
         keys = [(document.id, _key(document.texts)) for document in batch]
         distinct = dict(zip(keys, batch, strict=True))
-        items = {(id, key): id for id, key in distinct if self._is(id, key)}
-        claimed, renamed = set(items.values()), self._renamed(distinct)
-        ids, matched = {id for id, _ in distinct}, 0
+        renamed = self._renamed(distinct)
+        numbered = {p: d for p, d in distinct.items() if d.naming is Naming.TOOL or renamed}
+        items = self._told_apart(numbered)
+        matched, taken = sum(id != item for (id, _), item in items.items()), set(items.values())
+        guessed = [pair for pair in numbered if pair not in items]
+        items |= {
+            (id, key): id
+            for id, key in distinct
+            if (id, key) not in items and id not in taken and self._is(id, key)
+        }
+        claimed, ids = set(items.values()), {id for id, _ in distinct}
+        earlier = {key for _, key in guessed if key and len(self._with_text(key)) > 1}
         for (id, key), document in distinct.items():
             if (id, key) in items:
                 continue
-            loose = document.naming is Naming.TOOL or renamed
-            twins = self._with_text(key) if loose and key else ()
+            twins = self._with_text(key) if (id, key) in numbered and key else ()
             if twin := next((name for name in twins if name not in claimed), None):
                 matched += 1
             elif document.naming is Naming.TOOL and (id in self.texts or id in claimed):
@@ -73,9 +88,50 @@ class Catalogue:
                 f"{batch[0].batch}: matched {counted(matched, 'document')} to earlier items by "
                 "the text, since the ids differ."
             )
+        self._doubt([(distinct[pair], items[pair], pair[1] in earlier) for pair in guessed])
         for document, pair in zip(batch, keys, strict=True):
             document.id = items[pair]
             self._adopt(document)
+
+    def _told_apart(self, loose: Mapping[tuple[str, Key], Document]) -> dict[tuple[str, Key], str]:
+        """Of several items with one text, such as a premise, each document's is the one that has
+        its other fields. A field whose value none of them has, such as a batch, says nothing."""
+        by_text: dict[Key, dict[str, Document]] = defaultdict(dict)
+        for (id, key), document in loose.items():
+            if key and document.fields and len(self._with_text(key)) > 1:
+                by_text[key][id] = document
+        items = {}
+        for key, documents in by_text.items():
+            twins = {item: _facts(self.fields.get(item, {})) for item in self._with_text(key)}
+            own = {id: _facts(document.fields) for id, document in documents.items()}
+            shared = frozenset().union(*twins.values()) & frozenset().union(*own.values())
+            names = {name for name, _ in shared}
+            free: dict[Facts, dict[str, None]] = defaultdict(dict)
+            for item, facts in twins.items() if names else ():
+                free[frozenset(fact for fact in facts if fact[0] in names)][item] = None
+            fits = {id: free[frozenset(f for f in own[id] if f[0] in names)] for id in own}
+            for id in sorted(fits, key=lambda id: id not in fits[id]):
+                if fits[id]:
+                    items[id, key] = item = id if id in fits[id] else next(iter(fits[id]))
+                    del fits[id][item]
+        return items
+
+    def _doubt(self, joined: Sequence[tuple[Document, str, bool]]) -> None:
+        """Says where documents joined items on the text alone, though they have more to them."""
+        doubtful: list[set[str]] = []
+        for document, item, ambiguous in joined:
+            if item in self.fields:
+                known = self.fields[item]
+                differing = _facts(document.fields) - _facts(known)
+                doubtful.append({name for name, _ in differing if name in known})
+            elif ambiguous and item in self.stored and item != document.id:
+                doubtful.append(set(document.fields))
+        if names := sorted(set().union(*doubtful)):
+            self.harvest.findings.note(
+                f"{joined[0][0].batch}: {counted(sum(map(bool, doubtful)), 'document')} joined an "
+                f"item with the same text, whatever their {listed(names)}. If that is part of "
+                "what was judged, name each such field with --text, or the id with --column item=."
+            )
 
     def _is(self, id: str, key: Key) -> bool:
         known = self.texts.get(id)
@@ -115,6 +171,8 @@ class Catalogue:
         return name
 
     def _adopt(self, document: Document) -> None:
+        if document.fields:
+            self.fields.setdefault(document.id, document.fields)
         if document.id not in self.texts:
             self.texts[document.id] = dict(document.texts)
             self._index(document.id, self._by_text)
@@ -155,6 +213,10 @@ class Catalogue:
             lost = len(answer) - len(kept)
             self.harvest.count("left out {} on whitespace that the item lacks.", "mark", None, lost)
             document.answers[topic] = kept
+
+
+def _facts(fields: Mapping[str, object]) -> Facts:
+    return frozenset((name, cell_text(value)) for name, value in fields.items())
 
 
 def _key(texts: Mapping[str, str]) -> Key:

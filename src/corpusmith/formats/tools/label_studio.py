@@ -123,6 +123,7 @@ def _text_names(harvest: Harvest, tasks: Sequence[tuple[Place, Record]]) -> list
     shown: dict[str, None] = {}
     lengths: dict[str, int] = defaultdict(int)
     proved: set[object] = set()
+    prose: dict[str, None] = {}
     for place, task in tasks:
         with harvest.at(place):
             data = object_in(task, "data")
@@ -131,6 +132,8 @@ def _text_names(harvest: Harvest, tasks: Sequence[tuple[Place, Record]]) -> list
             }
             for key, text in strings.items():
                 lengths[key] += len(text)
+                if "item" not in data and text.count(" ") > 1:
+                    prose[key] = None
             shown |= {key: None for key in list_in(data, TEXT_FIELDS) if str(key) in strings}
             for entry in (entry for key in _LISTS for entry in _listed(task, key)):
                 results = objects_in(entry, "result")
@@ -142,7 +145,13 @@ def _text_names(harvest: Harvest, tasks: Sequence[tuple[Place, Record]]) -> list
                     targets = (name_in(result, "to_name") for result in results)
                     shown |= {t: None for t in targets if t in strings and t not in proved}
     if shown or "text" in lengths or not lengths:
-        return list(shown) or ["text"]
+        names = list(shown) or ["text"]
+        if others := [key for key in prose if key not in names]:
+            harvest.note(
+                f"took {listed(names)} as the text, and {listed(others)} as metadata. If "
+                "annotators judged them together, name each with --text."
+            )
+        return names
     longest = max(lengths, key=lengths.__getitem__)
     if len(lengths) > 1:
         harvest.note(
