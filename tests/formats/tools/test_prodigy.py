@@ -1,5 +1,9 @@
 import json
 
+import pytest
+
+from corpusmith.core.errors import UsageError
+
 
 def row(hash, answer="accept", **more):
     return {"text": f"Ada {hash}", "_input_hash": hash, "answer": answer, **more}
@@ -73,3 +77,15 @@ def test_a_row_answers_only_the_question_of_its_own_recipe(write, read):
     items = {name: [item for item, _ in answers] for name, answers in found.layers.items()}
     assert items == {"spans": [*"145"], "label": ["2"], "RUDE": ["3"], "relations": [*"45"]}
     assert "left out" not in found.notes
+
+
+def test_yes_or_no_to_another_label_does_not_join_the_first_labels_layer(corpus, write):
+    def file(label, who):
+        row = {"text": "Ada", "_input_hash": 1, "label": label, "answer": "accept"}
+        return write(f"{who}.jsonl", [row])
+
+    corpus.imports.annotations(file("SPORT", "ann"))
+    with pytest.raises(UsageError, match='yes or no to "POLITICS"'):
+        corpus.imports.annotations(file("POLITICS", "bob"))
+    corpus.imports.annotations(file("POLITICS", "bob"), layer="POLITICS")
+    assert corpus.annotations("SPORT")["annotator"].tolist() == ["ann"]

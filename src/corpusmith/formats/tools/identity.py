@@ -124,7 +124,7 @@ class Catalogue:
                 known = self.fields[item]
                 differing = _facts(document.fields) - _facts(known)
                 doubtful.append({name for name, _ in differing if name in known})
-            elif ambiguous and item in self.stored and item != document.id:
+            elif ambiguous and item in self.stored:
                 doubtful.append(set(document.fields))
         if names := sorted(set().union(*doubtful)):
             self.harvest.findings.note(

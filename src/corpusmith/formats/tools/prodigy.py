@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from corpusmith.core.errors import DataError, quoted
+from corpusmith.core.errors import DataError, UsageError, quoted
 from corpusmith.core.labels import as_name
 from corpusmith.core.spans import Relation, Span
-from corpusmith.formats.headers import roles_named
+from corpusmith.formats.headers import header_key, roles_named
 from corpusmith.formats.source import Source
 from corpusmith.formats.tools.assembly import tool_format
 from corpusmith.formats.tools.documents import (
@@ -63,6 +63,23 @@ def _gather(sources: Sequence[Source], harvest: Harvest) -> None:
                     _answer(harvest, document, row)
                 harvest.documents.append(document)
     harvest.guessed(owners, "files")
+    _refuse_another_label(harvest)
+
+
+def _refuse_another_label(harvest: Harvest) -> None:
+    """A file's only question goes to the store's only layer, but yes to B is no yes to A."""
+    asked = {topic.name for document in harvest.documents for topic in document.answers}
+    layers = [each for each in harvest.options.known_layers.values() if each.kind == "label"]
+    if harvest.options.layer or harvest.role == "items" or len(asked) != 1 or len(layers) != 1:
+        return
+    (name,), (layer,) = asked, layers
+    is_binary = layer.labels and set(layer.labels) <= set(_VERDICTS)
+    if name and is_binary and header_key(name) != header_key(layer.name):
+        raise UsageError(
+            f"{harvest.name} says yes or no to {quoted(name)}, and the store's layer is "
+            f"{quoted(layer.name)}. Say which layer it is for with --layer: {quoted(name)} "
+            "makes a new one."
+        )
 
 
 def _document(harvest: Harvest, batch: str, place: Place, row: Record) -> Document:
