@@ -63,7 +63,7 @@ def test_one_vote_against_one_is_open_under_any_model(method):
     ],
 )
 def test_where_all_agree_a_model_agrees(method, items):
-    labels = aggregate(frame(**items), method, labels="wxy").labels
+    labels = aggregate(frame(**items), method, labels=list("wxy")).labels
     assert labels.to_dict() == {item: votes[0] for item, votes in items.items()}
 
 
@@ -116,7 +116,7 @@ def test_mace_takes_an_item_with_a_thousand_answers():
 @pytest.mark.parametrize("batches", [False, True])
 def test_the_gradient_of_the_pooled_model_is_that_of_its_loss(batches):
     rows, _ = simulated([0.9, 0.7, 0.5], items=12)
-    judgements = Judgements.from_frame(rows, labels="xyz", scale="ordinal")
+    judgements = Judgements.from_frame(rows, labels=list("xyz"), scale="ordinal")
     task = Task(judgements, {0: "x", 1: "y"}, frozenset({1}))
     model = pooled._Model(crowd.Crowd(task), pooled.Assumptions((0.5, 1.5), 1, batches))
     point = np.random.default_rng(0).normal(size=len(model.unit))

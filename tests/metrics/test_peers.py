@@ -117,6 +117,11 @@ def test_intervals_agree_with_scipys_bootstrap(name, statistic):
     predicted = gold + random.normal(size=80)
     ours = metrics.score(gold, predicted, metrics=name, resamples=4000)[name]
     theirs = stats.bootstrap(
-        (gold, predicted), statistic, paired=True, method="percentile", n_resamples=4000, rng=1
+        (gold, predicted),
+        statistic,
+        paired=True,
+        method="percentile",
+        n_resamples=4000,
+        random_state=1,
     )
     assert (ours.low, ours.high) == pytest.approx(tuple(theirs.confidence_interval), abs=0.015)

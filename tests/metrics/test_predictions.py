@@ -14,8 +14,8 @@ def predicted(labels, ids=GOLD.index):
 
 def test_a_label_outside_the_scheme_is_refused_or_counted_as_wrong():
     with pytest.raises(metrics.PredictionsError, match='item "i4": "c" is not a label'):
-        metrics.score(GOLD, predicted("aabc"), labels="ab")
-    scores = metrics.score(GOLD, predicted("aabc"), labels="ab", on_invalid="wrong")
+        metrics.score(GOLD, predicted("aabc"), labels=list("ab"))
+    scores = metrics.score(GOLD, predicted("aabc"), labels=list("ab"), on_invalid="wrong")
     assert scores["macro_f1"].value == pytest.approx(5 / 6)
     assert scores["micro_f1"].value == scores["accuracy"].value == 0.75
     assert scores.invalid == 1

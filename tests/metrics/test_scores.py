@@ -127,7 +127,7 @@ def test_unused_points_of_a_scale_keep_their_place():
 
 
 def test_labels_of_the_scheme_that_never_occur_are_not_averaged():
-    assert metrics.score(list("ab"), list("ab"), labels="abc")["macro_f1"].value == 1
+    assert metrics.score(list("ab"), list("ab"), labels=list("abc"))["macro_f1"].value == 1
 
 
 @pytest.mark.parametrize("order", [1, -1])

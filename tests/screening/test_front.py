@@ -149,7 +149,7 @@ def test_a_harsh_rater_who_orders_the_items_rightly_is_not_excluded():
 def test_checks_that_nobody_can_pass_condemn_nobody():
     frame, truth = crowd({"random": at_random}, items=200)
     assert screen(frame, 1 - truth[:30]).named("exclude") == ["random"]
-    own = frame.assign(item=frame["item"].where(frame["item"] >= 30, 1000 + frame.index))
+    own = frame.assign(item=frame["item"].where(frame["item"] >= 30, 1000 + frame.index.to_numpy()))
     apart = own[frame["item"] < 30].set_index("item")["label"]  # each check is met just once
     screened = screen(own, 1 - apart)
     assert screened.named("exclude") == ["random"]

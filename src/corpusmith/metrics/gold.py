@@ -11,7 +11,7 @@ from corpusmith.core.arrays import Ints
 from corpusmith.core.errors import DataError, counted, listed, quoted
 from corpusmith.core.factorising import factorised
 from corpusmith.core.kinds import KINDS, kind_of
-from corpusmith.core.labels import as_name, as_number, sorted_labels
+from corpusmith.core.labels import as_name, as_number, several, sorted_labels
 from corpusmith.core.layer import Layer
 from corpusmith.metrics.benchmark import Answers, Benchmark
 from corpusmith.metrics.cells import (
@@ -39,7 +39,7 @@ def infer_layer(
     if labels is None and isinstance(gold.dtype, pd.CategoricalDtype) and gold.cat.ordered:
         labels = list(gold.cat.categories)
         scale = scale or ("ordinal" if kind in (None, "label") else None)
-    names = tuple(as_name(label) for label in labels) if labels is not None else ()
+    names = tuple(as_name(label) for label in several(labels))
     kind = kind or next((one.name for one in KINDS.values() if scale in one.scales), None)
     if kind is None:
         kind = kind_of(gold) if gold.dtype == object else "label"
