@@ -176,7 +176,7 @@ def test_the_case_of_a_label_matters_as_little_at_a_relations_ends_as_in_spans()
 def test_the_order_of_a_scale_is_part_of_the_signature():
     one, other = (
         metrics.score(list("abc"), list("aba"), scale="ordinal", labels=order, resamples=0)
-        for order in ("abc", "acb")
+        for order in (list("abc"), list("acb"))
     )
     assert [one["mae"].value, other["mae"].value] == exactly([2 / 3, 1 / 3])
     assert one.signature != other.signature
