@@ -111,7 +111,7 @@ def confusions(data: Data, top: int | None = 10, **options: Unpack[Options]) -> 
         "count": counts[chosen].astype(np.int64),
         **estimate_columns("share", [_share(study, tally, unit, at) for at in chosen]),
     }
-    return replace(Breakdown.of("confusion", columns, {"share": "Share"}), total=len(keys))
+    return replace(Breakdown.of("confusion", columns, {"share": "share"}), total=len(keys))
 
 
 def disagreements(data: Data, **options: Unpack[Options]) -> Breakdown:
@@ -133,7 +133,7 @@ def disagreements(data: Data, **options: Unpack[Options]) -> Breakdown:
         "count": counts.astype(np.int64),
         **estimate_columns("share", shares),
     }
-    return Breakdown.of("disagreement", columns, {"share": "Share"})
+    return Breakdown.of("disagreement", columns, {"share": "share"})
 
 
 def _differences(study: Study) -> Any:

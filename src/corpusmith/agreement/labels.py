@@ -41,7 +41,7 @@ def by_label(
     labels = list(dict.fromkeys([*scheme, *sorted(+uses)]))
     entries = chosen_measures(study, measures) if kind.has_offsets else []
     titles = {entry.name: entry.title_for(study) for entry in entries}
-    titles = titles or {"alpha": "α", "specific": "Others gave it too"}
+    titles = titles or {"alpha": "α", "specific": "others gave it too"}
     answers = study.judgements.values[np.flatnonzero(np.bincount(study.judgements.value))]
     given = {label for answer in answers for label in kind.labels_in(answer)}
     rows: list[list[Any]] = []
