@@ -76,7 +76,7 @@ class Imports(Workflow):
         with self._store.reading() as tx:
             layers = read_scheme(tx).layers
         options = replace(
-            options or ReadOptions(), known_layers=layers, known_items=cache(self._texts), **more
+            options or ReadOptions(), known_layers=layers, known_items=cache(self._items), **more
         )
         findings = Findings()
         paths = [files] if isinstance(files, str | Path) else [*dict.fromkeys(files)]
@@ -119,9 +119,9 @@ class Imports(Workflow):
                 )
             return undo_import(tx, record)
 
-    def _texts(self) -> Items:
+    def _items(self) -> Items:
         with self._store.reading() as tx:
-            return read_items(tx, all_item_ids(tx), fields=())
+            return read_items(tx, all_item_ids(tx))
 
 
 def _store(run: ImportRun, reading: Reading) -> None:

@@ -118,11 +118,11 @@ def test_joining_on_the_text_despite_other_fields_is_pointed_out(write, read):
     assert len(read(ann, bob, texts=("text", "aspect")).items) == 2
 
 
-def test_a_later_import_never_crosses_documents_with_one_text_silently(corpus, write):
+def test_a_later_import_tells_documents_with_one_text_apart_too(corpus, write):
     def file(name, *aspects):
         return write(name, [row(id, "Fine", a, aspect=a) for id, a in enumerate(aspects, 1)])
 
     corpus.imports.annotations(file("ann.jsonl", "food", "price"))
-    notes = corpus.imports.annotations(file("bob.jsonl", "price", "food")).notes
-    crossed = corpus.annotations().groupby("item")["label"].nunique().max() > 1
-    assert not crossed or any('whatever their "aspect"' in note for note in notes)
+    corpus.imports.annotations(file("bob.jsonl", "price", "food"))
+    labels = corpus.annotations().groupby("item")["label"].agg(list).to_dict()
+    assert labels == {"1": ["food", "food"], "2": ["price", "price"]}
