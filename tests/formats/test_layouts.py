@@ -300,3 +300,11 @@ def test_real_wide_files_import_whole(data, cli):
         3,
         14400,
     )
+
+
+def test_a_formulas_error_is_no_label(corpus, write):
+    file = write("a.csv", "item,annotator,label\ni1,a,yes\ni1,b,#REF!\n")
+    with pytest.raises(DataError, match='line 3: "#REF!" is a spreadsheet\'s error'):
+        corpus.imports.annotations(file)
+    corpus.imports.annotations(file, missing=("#REF!",))
+    assert corpus.annotations()["label"].tolist() == ["yes"]

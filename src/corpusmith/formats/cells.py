@@ -13,6 +13,7 @@ from corpusmith.formats.options import ReadOptions
 from corpusmith.formats.table import Column, Table, is_blank
 
 _MISSING_WORDS = {"na", "n/a", "nan", "null", "#n/a", "<na>"}
+_FORMULA_ERRORS = {"#div/0!", "#ref!", "#value!", "#name?", "#num!", "#null!", "#spill!", "#calc!"}
 _COMMA_NUMBER = re.compile(r"[+−-]?(\d{1,3}(?:[. \u00a0\u202f]\d{3})+|\d*),(\d+)", re.ASCII)
 _GROUPED = re.compile(r"[+−-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", re.ASCII)
 # A measurement as a spreadsheet shows it: (3.5), 3.5-, $3.50, 3.5%.
@@ -45,10 +46,16 @@ def without_missing(
     if stated := {label_key(word) for word in options.missing}:
         column = column.map(lambda cell: None if _key(cell) in stated else cell)
     listed_labels = [*layer.labels, *layer.aliases] if layer else options.labels
-    words = _MISSING_WORDS - {label_key(name) for name in listed_labels}
+    words = (_MISSING_WORDS | _FORMULA_ERRORS) - {label_key(name) for name in listed_labels}
     found = [cell for cell in column.values if isinstance(cell, str) and _key(cell) in words]
     if not found:
         return column
+    if failed := next((cell for cell in found if _key(cell) in _FORMULA_ERRORS), None):
+        place = table.place(column.where(lambda cell: cell == failed).argmax())
+        raise DataError(
+            f"{place}: {quoted(failed)} is a spreadsheet's error. Mend the formula, or say "
+            f"--missing {quoted(failed.strip())}."
+        )
     rows = column.where(lambda cell: isinstance(cell, str) and cell in found)
     others = [cell for cell in column.values if not is_blank(cell) and cell not in found]
     declared = layer.declared and bool(layer.labels) if layer else bool(options.labels)

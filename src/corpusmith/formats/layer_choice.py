@@ -53,7 +53,12 @@ def by_layer(
         if question not in names:
             over = names[question.over] if question.over else None
             alone = len(main) == 1 or bool(options.layer)
-            names[question] = _name(question, over, alone, options)
+            names[question] = name = _name(question, over, alone, options)
+            if question.name and not over and header_key(question.name) != header_key(name):
+                findings.note(
+                    f"Took {quoted(question.name)} for layer {quoted(name)}, the only one that "
+                    "fits. --layer names another, or a new one."
+                )
     if len(set(names.values())) < len(names):
         raise DataError(
             f"Different questions of {merged[0].table.name} would share one layer. "

@@ -222,3 +222,9 @@ def test_a_second_text_that_is_taken_for_metadata_is_pointed_out(export, read):
     data = {"text": "Ada left Oslo", "claim": "Ada is gone", "source": "the web"}
     notes = read(export(task(by(1, choice("yes")), data=data))).notes
     assert 'took "text" as the text, and "claim" as metadata' in notes
+
+
+def test_a_question_that_joins_a_layer_of_another_name_says_so(corpus, write):
+    corpus.layers.add("topics", "label")
+    file = write("a.json", json.dumps([task(by(1, choice("glad")))]))
+    assert any('"mood" for layer "topics"' in n for n in corpus.imports.annotations(file).notes)
