@@ -158,6 +158,8 @@ def test_a_review_by_hand_decides_only_what_is_named_and_can_be_reversed(cli, co
     assert len(corpus.annotations()) < 21
     cli("hits review main --approve b1-cy-0 --apply")
     assert len(corpus.annotations()) == 21
+    again = cli("hits review main --approve b1-cy-0 --reason Sorry. --apply --json").json
+    assert again["rewards"] == 0
 
 
 def test_a_closed_round_can_be_paid_but_keeps_its_answers(cli, back):

@@ -55,7 +55,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Review:
-    """What this review decides. `rewards` are those of the assignments that it approves."""
+    """What this review decides. `rewards` are those of the assignments newly approved."""
 
     applied: bool
     approved: int
@@ -188,6 +188,7 @@ def record(
         work[id].status == "approved" != work[id].there and verdict.status == "rejected"
         for id, verdict in new.items()
     )
+    earned = [work[id] for id in new if new[id].status == "approved" != work[id].status]
     add_reviews(ledger.tx, [(id, verdict.status, verdict.reason) for id, verdict in new.items()])
     add_bonuses(ledger.tx, bonuses)
     for id, verdict in new.items():
@@ -199,7 +200,7 @@ def record(
         approved=len(approved),
         rejected=len(rejected),
         undecided=sum(entry.status == "submitted" for entry in work.values()),
-        rewards=sum((entry.reward or Money() for entry in approved), Money()),
+        rewards=sum((entry.reward or Money() for entry in earned), Money()),
         bonuses=Money(sum(bonuses.values())),
         verdicts=tuple(new.values()),
         currency=ledger.currency,
