@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
-import pandas as pd
 
 from corpusmith import agreement
 from corpusmith.agreement import AltTest, Breakdown, Change, Coefficients, Options, Study
@@ -16,6 +15,7 @@ from corpusmith.agreement.distances import WEIGHTS
 from corpusmith.agreement.study import label_list
 from corpusmith.agreement.substitution import MARGINS
 from corpusmith.core.errors import StateError, UsageError, listed, quoted, suggestion
+from corpusmith.core.factorising import factorised
 from corpusmith.core.labels import sorted_labels
 from corpusmith.core.plain import plain
 from corpusmith.corpus.workflow import Workflow
@@ -222,7 +222,7 @@ def _by_field(tx: Transaction, study: Study, answers: Counted, by: str) -> dict[
         NO_VALUE if cell in (None, "") else cell if isinstance(cell, str) else json.dumps(cell)
         for cell in cells
     ]
-    codes, distinct = pd.factorize(np.array(names, dtype=object))
+    codes, distinct = factorised(np.array(names, dtype=object))
     places, group = {name: at for at, name in enumerate(distinct)}, codes[study.judgements.item]
     return {
         name: study.on(study.judgements.select(group == places[name]))

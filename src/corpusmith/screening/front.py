@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from corpusmith.core.factorising import factorised
 from corpusmith.core.judgements import Judgements
 from corpusmith.screening import habits
 from corpusmith.screening.evidence import Graded
@@ -50,7 +51,7 @@ def screen(
     graded = Graded(keys, check[fair], every.annotators[worker[fair]], passed[fair])
     seconds = {}
     if "seconds" in frame:
-        codes, names = pd.factorize(frame["annotator"])
+        codes, names = factorised(frame["annotator"])
         taken = habits.medians(codes, frame["seconds"].to_numpy(dtype=float), len(names))
         seconds = dict(zip(names, taken.tolist(), strict=True))
     return judge(every.select(~rows), graded, seconds=seconds, confidence=confidence, seed=seed)

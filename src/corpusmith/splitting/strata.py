@@ -10,6 +10,7 @@ from scipy import sparse
 
 from corpusmith.core.arrays import Floats, Ints, objects
 from corpusmith.core.errors import DataError, quoted
+from corpusmith.core.factorising import factorised
 from corpusmith.core.kinds import KINDS, kind_of
 from corpusmith.core.labels import as_name, as_number, sorted_labels
 from corpusmith.core.layer import Layer
@@ -55,7 +56,8 @@ def stratum(
     name: str, column: "pd.Series[Any]", layer: Layer | None = None, bins: int = DEFAULT_BINS
 ) -> Stratum:
     """From one value per item: parsed answers of `layer`, or else anything that metadata holds."""
-    codes, values = _distinct(column)
+    codes, distinct = factorised(column.to_numpy(dtype=object))
+    values = list(distinct)
     if layer is None:
         kind, values = _as_answers(name, values, len(column))
     else:
@@ -80,16 +82,6 @@ def stratum(
     table.sum_duplicates()
     by_value = Stratum(name, (*labels, EMPTY, NO_VALUE), table, 2, kind.has_offsets)
     return by_value.take(codes % len(rows))
-
-
-def _distinct(column: "pd.Series[Any]") -> tuple[Ints, list[Any]]:
-    """Codes, -1 for missing, and the values they stand for. Lists are not compared."""
-    try:
-        codes, values = pd.factorize(column.to_numpy(dtype=object))
-    except TypeError:
-        given = column.notna().to_numpy()
-        return np.where(given, np.cumsum(given) - 1, -1), column[given].tolist()
-    return codes, list(values)
 
 
 def _as_answers(name: str, values: list[Any], items: int) -> tuple[Any, list[Any]]:
