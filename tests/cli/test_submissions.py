@@ -95,6 +95,26 @@ def test_a_participant_validates_a_blind_part_and_scores_an_open_one(cli, answer
     assert not (folder / "corpus.db").exists()
 
 
+@pytest.mark.parametrize("layer", ["text", "sentence"])
+def test_a_layer_may_have_a_name_that_texts_usually_have(cli, write, layer):
+    rows = [f"{item},Words of {item},a,{label}" for item, label in TRUTH.items()]
+    write("named.csv", "\n".join(["item,text,annotator,label", *rows]))
+    cli(f"import annotations named.csv --layer {layer} --db named.db")
+    cli("adjudicate --method majority --db named.db")
+    cli(f"split create main --parts train=0.5,test=0.5 --stratify {layer} --db named.db")
+    cli("release create named --split main --out named --db named.db")
+
+    def accuracy(file):
+        result = cli(f"score {file} --release named --part test --json --db named.db")
+        return result.json["systems"][0]["metrics"]["accuracy"]["value"]
+
+    assert accuracy("named/test.jsonl") == 1
+    assert accuracy("named/sample_submission.csv") == 0.25  # all "no"
+    rows = [f"{item},Words of {item},{label}" for item, label in TRUTH.items()]
+    write("beside.csv", "\n".join([f"item,{layer},label", *rows]))
+    assert accuracy("beside.csv") == 1
+
+
 def test_a_file_for_the_whole_corpus_is_scored_on_one_part(cli, write):
     write("all.csv", "item,label\ntie,yes\n" + "".join(f"{item},yes\n" for item in TRUTH))
     result = cli(f"score all.csv {TEST} --json")

@@ -32,7 +32,7 @@ def read_long(roles: Roles, role: str, annotator: str | None = None) -> Reading:
     """A row for each item, or for each answer. `annotator` is whose, if no column says."""
     table, options = roles.table, roles.source.options
     roles.allow(("item", "text", "annotator", "label", "spans", "relations", *_OPTIONAL[role]))
-    columns = kept_columns(roles)
+    columns = _kept_of_predictions(roles) if role == "predictions" else kept_columns(roles)
     ids = item_column(roles, columns, list(roles.left) if role == "items" else None)
     if ids is None:
         raise roles.lacks("item")
@@ -72,6 +72,19 @@ def read_long(roles: Roles, role: str, annotator: str | None = None) -> Reading:
             "question, --text NAME a text and --field NAME metadata."
         )
     return Reading(checks=questions) if role == "checks" else Reading(questions)
+
+
+def _kept_of_predictions(roles: Roles) -> dict[str, Column]:
+    """A column named after the layer is no text, even as `sentence`, unless another answers."""
+    options = roles.source.options
+    answered = options.named("label") or roles.among([*USUAL_NAMES["label"], "spans"])
+    own = roles.among([options.layer]) if options.layer and not answered else []
+    own = [name for name in own if name in roles.among(["text", *USUAL_NAMES["text"]])]
+    for name in own:
+        roles.claim(name)
+    kept = kept_columns(roles)
+    roles.left += own
+    return kept
 
 
 def _annotators(roles: Roles, otherwise: str | None) -> Column:
