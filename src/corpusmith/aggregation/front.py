@@ -19,7 +19,7 @@ from corpusmith.aggregation.registry import METHODS, Method
 from corpusmith.aggregation.result import Aggregation
 from corpusmith.aggregation.retired import without_retired
 from corpusmith.aggregation.task import Task
-from corpusmith.core.errors import DataError, UsageError, choose, listed, quoted
+from corpusmith.core.errors import DataError, UsageError, check_seed, choose, listed, quoted
 from corpusmith.core.judgements import Judgements
 from corpusmith.core.kinds import SPAN
 
@@ -98,8 +98,7 @@ def aggregate(
 def _check(method: Method, ties: str, seed: int, options: Mapping[str, float | None]) -> None:
     if ties not in ("leave", "random"):
         raise UsageError(f'--ties is "leave" or "random", not {quoted(ties)}.')
-    if seed < 0:
-        raise UsageError(f"--seed is a whole number from 0 up, not {seed}.")
+    check_seed(seed)
     for name, value in options.items():
         option = "--" + name.replace("_", "-")
         if value is None:

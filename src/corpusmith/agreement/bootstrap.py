@@ -16,8 +16,8 @@ import numpy as np
 
 from corpusmith.agreement.linearised import pseudo_sizes
 from corpusmith.agreement.patterns import PSEUDO_ITEMS, distinct
-from corpusmith.agreement.tally import CHUNK, Tally, divided, scrambled
-from corpusmith.core.arrays import Floats, Ints, combine
+from corpusmith.agreement.tally import CHUNK, Tally, divided
+from corpusmith.core.arrays import Floats, Ints, combine, scrambled
 from corpusmith.core.estimate import Estimate, tail
 from corpusmith.core.progress import task
 

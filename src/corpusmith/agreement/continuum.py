@@ -8,8 +8,8 @@ from corpusmith.agreement.bootstrap import Statistic, Undefined
 from corpusmith.agreement.distances import Nominal
 from corpusmith.agreement.pooled import among_all
 from corpusmith.agreement.study import Study
-from corpusmith.agreement.tally import Tally, fingerprints, ranges, run_ends, scrambled
-from corpusmith.core.arrays import Floats, Ints, combine, run_starts
+from corpusmith.agreement.tally import Tally, fingerprints, ranges, run_ends
+from corpusmith.core.arrays import Floats, Ints, combine, run_starts, scrambled
 from corpusmith.core.errors import DataError, counted, quoted
 from corpusmith.core.spans import Span
 from corpusmith.core.tokens import token_bounds

@@ -14,6 +14,7 @@ from corpusmith.agreement.study import Data, Options, Study, label_list
 from corpusmith.core.arrays import objects
 from corpusmith.core.errors import UsageError, choose, listed
 from corpusmith.core.estimate import Estimate
+from corpusmith.core.factorising import factorised
 from corpusmith.core.labels import sorted_labels
 from corpusmith.core.progress import task
 
@@ -111,12 +112,8 @@ def change(
     studies = _comparable(studies, entry)
     chosen_measures(studies[0], entry.name)
     title, (confidence, resamples, seed) = entry.title_for(studies[1]), studies[1].resampling
-    # Not `pd.factorize`, which before pandas 3.1 reads a string only up to its first NUL.
-    items: dict[object, int] = {}
-    places = [
-        np.array([items.setdefault(item, len(items)) for item in study.judgements.items], np.intp)
-        for study in studies
-    ]
+    codes, items = factorised(np.concatenate([study.judgements.items for study in studies]))
+    places = np.split(codes, [len(studies[0].judgements.items)])
     compared = [place[study.sizes > 1] for place, study in zip(places, studies, strict=True)]
     shared = len(np.intersect1d(compared[0], compared[1]))
     try:

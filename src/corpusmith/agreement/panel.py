@@ -16,9 +16,8 @@ from corpusmith.agreement.tally import (
     fingerprints,
     later_rows,
     ranges,
-    scrambled,
 )
-from corpusmith.core.arrays import Floats, Ints, compact
+from corpusmith.core.arrays import Floats, Ints, compact, scrambled
 from corpusmith.core.errors import UsageError, counted
 from corpusmith.core.judgements import Judgements
 

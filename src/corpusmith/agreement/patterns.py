@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from corpusmith.agreement.tally import Hashes, Tally, fingerprints, scrambled
-from corpusmith.core.arrays import Bools, Floats, Ints
+from corpusmith.agreement.tally import Hashes, Tally, fingerprints
+from corpusmith.core.arrays import Bools, Floats, Ints, scrambled
 from corpusmith.core.judgements import Judgements
 
 PSEUDO_ITEMS = 1.5

@@ -14,7 +14,7 @@ from corpusmith.agreement.bootstrap import Undefined
 from corpusmith.agreement.distances import Distance
 from corpusmith.agreement.patterns import Patterns, value_patterns
 from corpusmith.core.arrays import Floats, Ints
-from corpusmith.core.errors import DataError, UsageError, choose, listed, quoted
+from corpusmith.core.errors import DataError, UsageError, check_seed, choose, listed, quoted
 from corpusmith.core.estimate import tail
 from corpusmith.core.judgements import Judgements
 from corpusmith.core.kinds import KINDS
@@ -69,8 +69,7 @@ class Study:
         tail(self.confidence)
         if self.resamples < 100:
             raise UsageError(f"An interval needs 100 resamples or more, not {self.resamples}.")
-        if self.seed < 0:
-            raise UsageError(f"--seed is a whole number from 0 up, not {self.seed}.")
+        check_seed(self.seed)
         if self.distance is not None:
             choose(distances.SET_DISTANCES, self.distance, "distance")
             if self.kind != "multilabel":

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from corpusmith.core.arrays import Bools, Floats, Ints, mixed, run_starts
+from corpusmith.core.arrays import Bools, Floats, Ints, run_starts
 
 Hashes: TypeAlias = NDArray[np.uint64]
 
@@ -110,11 +110,6 @@ def later_rows(group: Ints) -> tuple[Ints, Ints]:
 def run_ends(key: Ints) -> Bools:
     """Where each run of equal neighbours ends."""
     return np.roll(run_starts(key), -1)
-
-
-def scrambled(codes: NDArray[Any]) -> Hashes:
-    """Well-mixed 64-bit hashes (SplitMix64), whose sums tell multisets apart."""
-    return mixed(codes.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15))
 
 
 def fingerprints(group: Ints, hashes: Hashes, groups: int) -> Hashes:

@@ -59,3 +59,11 @@ def mixed(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
     words = (words ^ (words >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     words = (words ^ (words >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return words ^ (words >> np.uint64(31))
+
+
+def scrambled(codes: NDArray[Any]) -> NDArray[np.uint64]:
+    """A step of SplitMix64: nearby integers come out unrelated, so sums tell multisets apart.
+
+    Stored fingerprints are made with it, so it cannot change.
+    """
+    return mixed(codes.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15))

@@ -107,3 +107,8 @@ def look_up(stored: Mapping[str, T], name: str, what: str) -> T:
     if name not in stored:
         raise StateError(f"There is no {what} {quoted(name)}. {suggestion(name, stored)}")
     return stored[name]
+
+
+def check_seed(seed: int) -> None:
+    if seed < 0:
+        raise UsageError(f"--seed is a whole number from 0 up, not {seed}.")

@@ -16,7 +16,7 @@ import numpy as np
 from scipy import sparse
 
 from corpusmith.core.arrays import Floats, Ints, mixed
-from corpusmith.core.errors import UsageError
+from corpusmith.core.errors import check_seed
 from corpusmith.core.estimate import Estimate, tail
 
 Rows: TypeAlias = "sparse.csr_array[Any, tuple[int, int]]"
@@ -67,8 +67,7 @@ def summed_by(groups: Ints, rows: Rows) -> Rows:
 
 
 def generator(seed: int) -> np.random.Generator:
-    if seed < 0:
-        raise UsageError(f"--seed is a whole number from 0 up, not {seed}.")
+    check_seed(seed)
     return np.random.default_rng(seed)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from corpusmith.core.arrays import Bools, Ints
-from corpusmith.core.errors import DataError, UsageError, counted, listed
+from corpusmith.core.errors import DataError, check_seed, counted, listed
 from corpusmith.core.progress import task
 from corpusmith.splitting.design import HELD_OUT, REST, Design, apportion, fold_names
 from corpusmith.splitting.placement import FREE, place
@@ -183,6 +183,5 @@ def _grown_sizes(design: Design | None, now: Ints, total: int) -> Ints:
 
 
 def _generator(seed: int, stream: int = 0) -> np.random.Generator:
-    if seed < 0:
-        raise UsageError(f"--seed is a whole number from 0 up, not {seed}.")
+    check_seed(seed)
     return np.random.default_rng([seed, stream])

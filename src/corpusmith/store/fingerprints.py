@@ -3,10 +3,9 @@
 import re
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from corpusmith.core.arrays import Ints, mixed
+from corpusmith.core.arrays import Ints, scrambled
 from corpusmith.store.counting import Weighed
 
 
@@ -23,7 +22,7 @@ def fingerprints(weighed: Weighed, item_ids: Ints) -> Ints:
     item, size = np.searchsorted(wanted, rows.item), len(wanted)
     stored = rows.stored.view(np.uint64)
     total = np.zeros(size, dtype=np.uint64)
-    np.add.at(total, item, _hashed(_hashed(stored) + rows.annotator.astype(np.uint64)))
+    np.add.at(total, item, scrambled(scrambled(stored) + rows.annotator.astype(np.uint64)))
 
     kind, places = weighed.layer.answers, dict[tuple[bool, str], int]()
     uses = [
@@ -56,8 +55,3 @@ def read_written(cell: object) -> int | None:
 
 def _incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> "sparse.csr_array[np.float32]":
     return sparse.csr_array((np.ones(len(rows), dtype=np.float32), (rows, columns)), shape=shape)
-
-
-def _hashed(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """A step of SplitMix64: nearby integers come out unrelated, so sums do not collide."""
-    return mixed(bits + np.uint64(0x9E3779B97F4A7C15))
