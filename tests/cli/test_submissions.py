@@ -115,6 +115,16 @@ def test_a_layer_may_have_a_name_that_texts_usually_have(cli, write, layer):
     assert accuracy("beside.csv") == 1
 
 
+def test_the_probability_of_one_label_alone_is_not_read_as_labels(cli, folder, write):
+    write("half.csv", "\n".join(["item,p_yes", *(f"{item},0.7" for item in TRUTH)]))
+    assert 'one label only, "p_yes"' in cli(f"score half.csv {TEST}", code=1).err
+
+
+def test_a_report_is_not_written_under_the_name_of_another_format(cli, folder):
+    assert "ends in .html" in cli("report report.pdf", code=2).err
+    assert not (folder / "report.pdf").exists()
+
+
 def test_a_file_for_the_whole_corpus_is_scored_on_one_part(cli, write):
     write("all.csv", "item,label\ntie,yes\n" + "".join(f"{item},yes\n" for item in TRUTH))
     result = cli(f"score all.csv {TEST} --json")

@@ -32,6 +32,12 @@ def share_columns(headers: Iterable[str], layer: Layer) -> dict[str, str]:
     return {}
 
 
+def names_a_share(header: str, layer: Layer) -> bool:
+    """Whether a column is called `p_LABEL` for one of the layer's labels."""
+    found = _PREFIX.fullmatch(header)
+    return bool(found and label_key(found[1]) in map(label_key, layer.active))
+
+
 def label_shares(
     table: Table, layer: Layer, options: ReadOptions, findings: Findings
 ) -> list[Any] | None:

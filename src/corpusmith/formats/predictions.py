@@ -12,7 +12,7 @@ from corpusmith.core.layer import Layer
 from corpusmith.formats.cells import ids_in, with_decimal_points
 from corpusmith.formats.findings import Findings
 from corpusmith.formats.headers import header_key
-from corpusmith.formats.label_shares import label_shares, share_columns
+from corpusmith.formats.label_shares import label_shares, names_a_share, share_columns
 from corpusmith.formats.native import NATIVE
 from corpusmith.formats.options import ReadOptions
 from corpusmith.formats.reader import table_of
@@ -60,6 +60,12 @@ class PredictionFile:
             raise DataError(
                 f"{source.name} answers layer {quoted(question.name)}, not {quoted(layer.name)}. "
                 f"Name that layer with --layer, or add a column {quoted(layer.name)}."
+            )
+        guessed = not options.named("label") and named != header_key(layer.name)
+        if guessed and layer.kind == "label" and names_a_share(question.name or "", layer):
+            raise DataError(
+                f"{source.name} has the probability of one label only, {quoted(question.name)}. "
+                f"Give such a column for each of {listed(layer.active)}, or a label column."
             )
         return question.table, source.findings
 

@@ -19,10 +19,8 @@ from corpusmith.store.transaction import Transaction
 def copy_store(store: Store, target: Target) -> None:
     """Copy a store as it is at one moment, whatever is being written, to where nothing is yet."""
     url = address(target)
-    path, taken = (
-        file_of(url),
-        f"{Store.display(url)} is in use, and is left alone. Name a new one.",
-    )
+    path = file_of(url)
+    taken = f"{Store.display(url)} exists already, and is left alone. Name a new one."
     if exists(url):
         raise StateError(taken)
     if path is None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined
 
 from corpusmith.core import progress
-from corpusmith.core.errors import counted
+from corpusmith.core.errors import UsageError, counted
 from corpusmith.core.version import __version__
 from corpusmith.corpus.dossier import Dossier
 from corpusmith.formats.destination import replacing
@@ -38,6 +38,11 @@ def write_report(
     plot_format: str = "pdf",
 ) -> WrittenReport:
     """Write the page, and with `plots_in` also each of its plots as a file in that folder."""
+    if Path(out).suffix.lower() not in (".html", ".htm"):
+        raise UsageError(
+            f"The report is an HTML page, so {out} needs a name that ends in .html. "
+            "A browser can print it as a PDF."
+        )
     plots.format_of(f"plot.{plot_format}")
     body, attention, paragraph = sections(dossier), concerns(dossier), methods(dossier)
     resources, status = files("corpusmith.report.page"), dossier.status
